@@ -1,0 +1,1 @@
+"""Finding and following faces. Nothing outside this package imports mediapipe."""

@@ -1,0 +1,26 @@
+"""What is known of one face at one step. This is all that passes from faces to blinks and detectors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class FaceSample:
+    track: int
+    time_s: float
+    face: np.ndarray  # (SIDE, SIDE, 3) RGB, levelled
+    landmarks: np.ndarray  # (468, 3) in the pixels of `face`
+    ear: float
+    box: tuple[float, float, float, float]  # x, y, width, height as fractions of the frame
+    eye_distance_px: float  # in the frame
+    ear_between: tuple[tuple[float, float], ...] = ()  # (time_s, EAR) since the last step, where the eyes moved
+
+
+@dataclass(frozen=True)
+class Step:
+    """One tick of the 10 Hz clock, with every face seen at it."""
+
+    time_s: float
+    frame_size: tuple[int, int]
+    samples: list[FaceSample]

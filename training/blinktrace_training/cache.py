@@ -1,0 +1,117 @@
+"""The prepared cache: `index.json`, and one file of aligned faces for each video or still.
+
+Reading it needs neither a video decoder nor MediaPipe, so training runs on a bare machine.
+"""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+import cv2
+import numpy as np
+
+from blinktrace import crops
+from blinktrace.errors import DataError
+from blinktrace.samples import FaceSample
+from blinktrace_training.items import Item
+
+FORMAT_VERSION = 1
+_JPEG = [cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+
+
+@dataclass(frozen=True)
+class Track:
+    """The kept steps of one face."""
+
+    times_s: np.ndarray
+    ear: np.ndarray
+    landmarks: np.ndarray  # (steps, 468, 2) in the aligned face
+    eye_distance_px: np.ndarray
+    jpegs: np.ndarray  # end to end
+    ends: np.ndarray
+
+    @classmethod
+    def of(cls, samples: list[FaceSample]) -> Self:
+        jpegs = [cv2.imencode(".jpg", sample.face[..., ::-1], _JPEG)[1] for sample in samples]
+        return cls(
+            np.array([sample.time_s for sample in samples]),
+            np.array([sample.ear for sample in samples], np.float32),
+            np.array([sample.landmarks[:, :2] for sample in samples], np.float16),
+            np.array([sample.eye_distance_px for sample in samples], np.float32),
+            np.concatenate(jpegs),
+            np.cumsum([len(jpeg) for jpeg in jpegs]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.times_s)
+
+    def face(self, step: int) -> np.ndarray:
+        jpeg = self.jpegs[self.ends[step - 1] if step else 0 : self.ends[step]]
+        return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB))
+
+    def save(self, path: Path) -> None:
+        partial = path.with_suffix(".partial")
+        with partial.open("wb") as file:
+            np.savez(file, **vars(self))
+        partial.replace(path)
+
+
+@dataclass(frozen=True)
+class Entry:
+    item: Item
+    key: str  # the SHA-256 of the source file, which names its crops
+
+
+@dataclass(frozen=True)
+class Skipped:
+    item: Item
+    code: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Cache:
+    folder: Path
+    entries: list[Entry]
+    skipped: list[Skipped]
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        try:
+            index = json.loads((folder / "index.json").read_bytes())
+        except (OSError, ValueError) as error:
+            raise DataError(f"{folder} holds no prepared data. Make it with `blinktrace prepare`.") from error
+        if index["format"] > FORMAT_VERSION or index["crops"] != crops.SETTINGS:
+            raise DataError(f"{folder} was prepared by a newer blinktrace. Upgrade, or prepare it again.")
+        return cls(
+            folder,
+            [Entry(Item(**row["item"]), row["key"]) for row in index["entries"]],
+            [Skipped(Item(**row["item"]), row["code"], row["reason"]) for row in index["skipped"]],
+        )
+
+    def save(self) -> None:
+        index = {
+            "format": FORMAT_VERSION,
+            "crops": crops.SETTINGS,
+            "entries": [asdict(entry) for entry in self.entries],
+            "skipped": [asdict(skipped) for skipped in self.skipped],
+        }
+        partial = self.folder / "index.partial"
+        partial.write_text(json.dumps(index))
+        partial.replace(self.folder / "index.json")
+
+    @property
+    def data_hash(self) -> str:
+        """Changes with any file's content, label or split, but not with where the files lie."""
+        rows = sorted(f"{entry.key} {entry.item.label} {entry.item.split}" for entry in self.entries)
+        return hashlib.sha256("\n".join(rows).encode()).hexdigest()
+
+    def track(self, entry: Entry) -> Track:
+        with np.load(track_path(self.folder, entry.key)) as arrays:
+            return Track(**arrays)
+
+
+def track_path(folder: Path, key: str) -> Path:
+    return folder / "tracks" / f"{key}.npz"
