@@ -1,0 +1,3 @@
+from blinktrace_cli.main import app
+
+app(prog_name="blinktrace")
