@@ -22,9 +22,10 @@ _RUN_STEPS = 16  # a run from the start and one from the end: about 0.55 MB a vi
 
 def extract(item: Item, mesh: FaceMesh) -> Track:
     if item.is_still:
-        return _main_track([_still(item.path)], mesh)
+        return _main_track([_still(item.path)], mesh, "the picture")
     with Video(item.path) as video:
-        return _main_track(takewhile(lambda frame: frame.time_s < _READ_S, video.frames()), mesh)
+        frames = takewhile(lambda frame: frame.time_s < _READ_S, video.frames())
+        return _main_track(frames, mesh, f"the first {_READ_S} seconds")
 
 
 def _still(path: str) -> Frame:
@@ -35,12 +36,12 @@ def _still(path: str) -> Frame:
         raise NotAVideoError("The picture cannot be decoded.") from error
 
 
-def _main_track(frames: Iterable[Frame], mesh: FaceMesh) -> Track:
+def _main_track(frames: Iterable[Frame], mesh: FaceMesh, where: str) -> Track:
     tracks: dict[int, list[FaceSample]] = defaultdict(list)
     for step in follow_faces(frames, mesh):
         for sample in step.samples:
             tracks[sample.track].append(sample)
     if not tracks:
-        raise NoFaceError(f"No face was found in the first {_READ_S} seconds.")
+        raise NoFaceError(f"No face was found in {where}.")
     samples = max(tracks.values(), key=lambda track: sum(sample.eye_distance_px for sample in track))
     return Track.of(samples[:_RUN_STEPS] + samples[_RUN_STEPS:][-_RUN_STEPS:])

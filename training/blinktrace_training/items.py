@@ -5,7 +5,8 @@ from typing import Literal
 
 Split = Literal["train", "val", "test"]
 SPLITS: tuple[Split, ...] = ("train", "val", "test")
-_STILL_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp")
+LABEL_NAMES = ("real", "fake")
+STILL_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp")
 
 
 @dataclass(frozen=True)
@@ -21,4 +22,4 @@ class Item:
 
     @property
     def is_still(self) -> bool:
-        return self.path.lower().endswith(_STILL_SUFFIXES)
+        return self.path.lower().endswith(STILL_SUFFIXES)
