@@ -7,6 +7,9 @@ from typer.core import TyperGroup
 
 from blinktrace.errors import BlinktraceError
 from blinktrace_cli.analyze import analyze
+from blinktrace_cli.compare import compare
+from blinktrace_cli.evaluate import evaluate
+from blinktrace_cli.prepare import prepare
 from blinktrace_cli.serve import serve
 from blinktrace_cli.terminal import complain
 from blinktrace_cli.train import train
@@ -30,4 +33,7 @@ app = typer.Typer(
 )
 app.command()(analyze)
 app.command()(serve)
+app.command()(prepare)
 app.command()(train)
+app.command()(evaluate)
+app.command()(compare)

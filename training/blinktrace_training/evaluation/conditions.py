@@ -1,0 +1,142 @@
+"""Ways in which footage is degraded: graded ones for curves, and everyday ones that must not make a real video FAKE."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from blinktrace.report import Box
+from blinktrace_training.evaluation.reencode import Encoding, h264, reencode
+
+_BLACK = np.array([16, 128, 128], np.float32)
+
+
+class Shot:
+    """What an alteration knows of its video: where the face is, and a seeded source of noise."""
+
+    def __init__(self, boxes: Sequence[Box], seed: int) -> None:
+        self._boxes = boxes
+        self._rng = np.random.default_rng(seed)
+        self._grain = np.empty(0, np.float32)
+        self.time_s = 0.0
+
+    def noise(self, height: int, width: int) -> np.ndarray:
+        """Unit Gaussian noise. Drawing it afresh for every frame would cost more than the analysis."""
+        size = height * width * 3
+        if len(self._grain) < 2 * size:
+            self._grain = self._rng.standard_normal(2 * size, np.float32)
+        start = self._rng.integers(size)
+        return self._grain[start : start + size].reshape(height, width, 3)
+
+    def face(self, picture: np.ndarray) -> tuple[float, float, float, float]:
+        """Its centre, width and height in pixels. With no face known, the middle of the picture."""
+        height, width = picture.shape[:2]
+        if not self._boxes:
+            return width / 2, height / 2, width / 3, height / 2
+        rows = np.array([[b.time_s, b.x + b.width / 2, b.y + b.height / 2, b.width, b.height] for b in self._boxes])
+        x, y, w, h = (float(np.interp(self.time_s, rows[:, 0], column)) for column in rows.T[1:])
+        return x * width, y * height, w * width, h * height
+
+
+def _unchanged(picture: np.ndarray, shot: Shot) -> np.ndarray:
+    return picture
+
+
+@dataclass(frozen=True)
+class Condition:
+    family: str
+    level: str = ""
+    alter: Callable[[np.ndarray, Shot], np.ndarray] = _unchanged
+    encoding: Encoding = h264(18)  # noqa: RUF009 (frozen)
+
+    @property
+    def name(self) -> str:
+        return f"{self.family}: {self.level}" if self.level else self.family
+
+    def apply(self, source: str, stem: Path, boxes: Sequence[Box], seed: int) -> Path:
+        shot = Shot(boxes, seed)
+
+        def alter(picture: np.ndarray, time_s: float) -> np.ndarray:
+            shot.time_s = time_s
+            return self.alter(picture, shot)
+
+        return reencode(source, stem, alter, self.encoding)
+
+
+def _bytes(picture: np.ndarray) -> np.ndarray:
+    return np.rint(picture).clip(0, 255).astype(np.uint8)
+
+
+def _scaled(factor: float, picture: np.ndarray, shot: Shot) -> np.ndarray:
+    return cv2.resize(picture, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
+
+
+def _blurred(sigma_px: float, picture: np.ndarray, shot: Shot) -> np.ndarray:
+    return cv2.GaussianBlur(picture, (0, 0), sigma_px)
+
+
+def _noisy(sigma: float, picture: np.ndarray, shot: Shot) -> np.ndarray:
+    return _bytes(picture + shot.noise(*picture.shape[:2]) * np.array([sigma, sigma / 2, sigma / 2], np.float32))
+
+
+def _through_webcam(gain: float, sigma: float, picture: np.ndarray, shot: Shot) -> np.ndarray:
+    """A small sensor's noise is coarser than a pixel, once the camera has interpolated its colours."""
+    height, width = picture.shape[:2]
+    coarse = cv2.resize(shot.noise(height * 2 // 3, width * 2 // 3), (width, height), interpolation=cv2.INTER_CUBIC)
+    return _bytes(_BLACK + gain * (picture - _BLACK) + sigma * coarse)
+
+
+def _skin_smoothed(picture: np.ndarray, shot: Shot) -> np.ndarray:
+    """A beauty filter: it keeps edges, and removes most of the texture inside the face."""
+    x, y, width, height = shot.face(picture)
+    around = np.s_[max(int(y - height), 0) : int(y + height) + 1, max(int(x - width), 0) : int(x + width) + 1]
+    smooth = picture.copy()
+    smooth[around] = cv2.bilateralFilter(picture[around], min(max(round(width / 18), 5), 15), 25, width / 30)
+    mask = 0.85 * _soft_mask(picture, width, [(x, y - 0.05 * height, 0.55 * width, 0.62 * height)])
+    return cv2.blendLinear(smooth, picture, mask, 1 - mask)
+
+
+def _background_blurred(picture: np.ndarray, shot: Shot) -> np.ndarray:
+    """A video call's blur, with an outline that cuts close to the head as theirs do."""
+    x, y, width, height = shot.face(picture)
+    head, body = (x, y - 0.12 * height, 0.64 * width, 0.75 * height), (x, y + 3.5 * height, 1.9 * width, 3 * height)
+    mask = _soft_mask(picture, width, [head, body])
+    return cv2.blendLinear(picture, _box_blurred(picture, width / 6), mask, 1 - mask)
+
+
+def _soft_mask(picture: np.ndarray, face_px: float, ellipses: list[tuple[float, float, float, float]]) -> np.ndarray:
+    mask = np.zeros(picture.shape[:2], np.float32)
+    for x, y, half_width, half_height in ellipses:
+        cv2.ellipse(mask, ((x, y), (2 * half_width, 2 * half_height), 0), 1, -1)
+    return _box_blurred(mask, face_px / 16)
+
+
+def _box_blurred(image: np.ndarray, side_px: float) -> np.ndarray:
+    box = (int(side_px) | 1,) * 2
+    return cv2.blur(cv2.blur(image, box), box)
+
+
+def _within(shorter_side_px: int, picture: np.ndarray, shot: Shot) -> np.ndarray:
+    return _scaled(min(shorter_side_px / min(picture.shape[:2]), 1), picture, shot)
+
+
+_MESSENGER = h264(28, profile="baseline", maxrate="800k", bufsize="1600k")
+_RECORDER = Encoding("libvpx", ".webm", {"b": "1M", "deadline": "realtime", "cpu-used": "-6", "lag-in-frames": "0"})
+
+CURVES = (
+    *(Condition("H.264 CRF", str(crf), encoding=h264(crf)) for crf in (23, 32, 40)),
+    *(Condition("Scale", f"{factor:g}", partial(_scaled, factor)) for factor in (0.75, 0.5, 0.25)),
+    *(Condition("Blur sigma (pixels)", str(sigma), partial(_blurred, sigma)) for sigma in (1, 2, 4)),
+    *(Condition("Noise sigma (grey levels)", str(sigma), partial(_noisy, sigma)) for sigma in (4, 8, 16)),
+)
+EVERYDAY = (
+    Condition("Webcam noise", alter=partial(_through_webcam, 1, 5), encoding=h264(23)),
+    Condition("Low light", alter=partial(_through_webcam, 0.4, 4), encoding=h264(23)),
+    Condition("Skin smoothing", alter=_skin_smoothed, encoding=h264(23)),
+    Condition("Background blur", alter=_background_blurred, encoding=h264(23)),
+    Condition("Messenger", alter=partial(_within, 480), encoding=_MESSENGER),
+    Condition("MediaRecorder", alter=partial(_within, 720), encoding=_RECORDER),
+)
