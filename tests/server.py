@@ -25,6 +25,14 @@ def wait_until(condition, timeout_s=120):
     return value
 
 
+def has_ended(process):
+    """An orphan stays a zombie where nothing reaps it, as in a container."""
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 @dataclass(frozen=True)
 class Server:
     url: str
@@ -56,7 +64,7 @@ class Server:
 
 
 @contextmanager
-def running_server(*arguments, command=BLINKTRACE, **settings):
+def running_server(*arguments, **settings):
     """Yields a `Server` with its model loaded. `queue_size=0` sets BLINKTRACE_QUEUE_SIZE, and so on."""
     with tempfile.TemporaryDirectory() as folder:
         log_path, temp_dir = Path(folder, "log"), Path(folder, "uploads").resolve()
@@ -67,7 +75,7 @@ def running_server(*arguments, command=BLINKTRACE, **settings):
         }
         with log_path.open("ab") as log:
             process = subprocess.Popen(
-                [*command, "serve", "--port", "0", *map(str, arguments)], env=env, stdout=log, stderr=log
+                [*BLINKTRACE, "serve", "--port", "0", *map(str, arguments)], env=env, stdout=log, stderr=log
             )
 
         def address():

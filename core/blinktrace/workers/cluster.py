@@ -58,8 +58,10 @@ class RayPool:
 
 
 def _connect(address: str) -> None:
+    if address != "auto" and ":" not in address:  # Ray would start a cluster of its own, open to the network
+        raise ClusterError(f"{address!r} is no Ray address. Give the head's HOST:PORT, or auto on one of its nodes.")
     try:
-        if ":" in address:  # Ray itself retries a closed port for many minutes
+        if address != "auto":  # Ray itself retries a closed port for many minutes
             target = urlsplit(address if "://" in address else f"//{address}")
             socket.create_connection((target.hostname, target.port or 10001), timeout=10).close()
         # Workers' output would land on stdout, among the results; it stays in Ray's own logs.
