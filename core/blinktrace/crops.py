@@ -4,10 +4,11 @@ Training and serving both go from a frame to one levelled `SIDE` x `SIDE` face, 
 """
 
 from dataclasses import dataclass
-from typing import Literal
 
 import cv2
 import numpy as np
+
+from blinktrace.report import Region
 
 SIDE = 224
 EYE_DISTANCE = 86  # pixels between the eyes' centres, head-on
@@ -16,7 +17,6 @@ STEPS_PER_S = 10
 # Stored in checkpoints and caches, which are only valid with the crops that made them.
 SETTINGS = {"side": SIDE, "eye_distance": EYE_DISTANCE, "eye_line": EYE_LINE, "steps_per_s": STEPS_PER_S}
 
-Region = Literal["eyes", "face"]
 _BOUNDS: dict[Region, tuple[slice, slice]] = {
     "eyes": (slice(EYE_LINE - 36, EYE_LINE + 28), slice(SIDE // 2 - 80, SIDE // 2 + 80)),
     "face": (slice(0, SIDE), slice(0, SIDE)),

@@ -4,8 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from blinktrace.crops import Region
-
+Region = Literal["eyes", "face"]
 Verdict = Literal["REAL", "FAKE", "INCONCLUSIVE"]
 WarningCode = Literal[
     "face_missing",
@@ -110,7 +109,7 @@ class Report(Finding):
     """The top-level finding is that of the face that decided the verdict, with the video's own warnings added."""
 
     summary: str = Field(description="The verdict and what it means, in plain words")
-    deciding_face: int = Field(description="The id of that face")
+    deciding_face: int | None = Field(description="The id of that face; null when it was too dark to find any")
     faces: list[Face]
     video: VideoInfo
     model: ModelInfo

@@ -11,6 +11,7 @@ class FaceSample:
     time_s: float
     face: np.ndarray  # (SIDE, SIDE, 3) RGB, levelled
     landmarks: np.ndarray  # (468, 3) in the pixels of `face`
+    to_frame: np.ndarray  # 3x3, from `face` to the frame
     ear: float
     box: tuple[float, float, float, float]  # x, y, width, height as fractions of the frame
     eye_distance_px: float  # in the frame
@@ -24,3 +25,4 @@ class Step:
     time_s: float
     frame_size: tuple[int, int]
     samples: list[FaceSample]
+    overview: np.ndarray | None  # the frame in a few pixels, when it showed no face

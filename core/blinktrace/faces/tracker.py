@@ -10,7 +10,7 @@ from blinktrace import crops
 from blinktrace.faces import appearance
 from blinktrace.faces.mesh import FaceMesh, Square
 from blinktrace.faces.search import Search, overlaps
-from blinktrace.frame import Frame
+from blinktrace.frame import Frame, scaling
 from blinktrace.samples import FaceSample, Step
 
 MAX_FACES = 10  # followed at once; the largest are kept
@@ -57,7 +57,9 @@ def follow_faces(frames: Iterable[Frame], mesh: FaceMesh) -> Iterator[Step]:
     recent: list[Frame] = []  # the last step's frame, and those after it
     for frame in frames:
         if (now := int((frame.time_s + _CLOCK_SLACK_S) * crops.STEPS_PER_S)) > tick:
-            yield Step(frame.time_s, frame.size, tracker.step(frame, recent))
+            samples = tracker.step(frame, recent)
+            overview = None if samples else frame.cut(scaling(*np.divide(frame.size, 16)), 16)
+            yield Step(frame.time_s, frame.size, samples, overview)
             tick, recent = now, [frame]
         elif frame.time_s - recent[-1].time_s >= _DENSE_PERIOD_S:
             recent.append(frame)
@@ -137,12 +139,13 @@ class _Tracker:
 
         low, high = (np.clip(edge / frame.size, 0, 1) for edge in (points[:, :2].min(0), points[:, :2].max(0)))
         (x, y), (width, height) = low.tolist(), (high - low).tolist()
-        landmarks = crops.transformed(points, np.linalg.inv(crops.face_to_frame(points))).astype(np.float32)
+        to_frame = crops.face_to_frame(points)
         return FaceSample(
             person.track,
             frame.time_s,
             sighting.face,
-            landmarks,
+            crops.transformed(points, np.linalg.inv(to_frame)).astype(np.float32),
+            to_frame,
             ear,
             (x, y, width, height),
             crops.eye_distance(points),

@@ -1,0 +1,87 @@
+"""Grad-CAM (Selvaraju et al., 2017): which parts of a crop pushed a window towards its score."""
+
+import base64
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from blinktrace import clips, crops
+from blinktrace.models import Detector, fake_logit
+from blinktrace.report import Overlay
+from blinktrace.scoring import Moment, device_of, features_of
+
+_ENLARGE = {"eyes": 3, "face": 2}
+
+
+def shown_moments(detector: Detector, moments: list[Moment]) -> dict[str, Moment]:
+    """For each stream, the moment that stands for a window: near its middle, and the same one where possible."""
+    readers = {name: [moment for moment in moments if name in moment.features] for name in detector.streams}
+    sparsest = min(readers.values(), key=len, default=moments)
+    middle_s = sparsest[len(sparsest) // 2].time_s
+    return {name: min(read, key=lambda moment: abs(moment.time_s - middle_s)) for name, read in readers.items()}
+
+
+def overlays_of(detector: Detector, moments: list[Moment], *, towards_fake: bool) -> list[Overlay]:
+    """One overlay for each region that the detector reads."""
+    overlays = {}
+    for name, moment in shown_moments(detector, moments).items():
+        if (region := detector.streams[name].region) not in overlays:
+            heat = heat_map(detector, moments, name, towards_fake=towards_fake)
+            image = _paint(crops.region_of(moment.face, region), heat, _ENLARGE[region])
+            overlays[region] = Overlay(time_s=round(moment.time_s, 2), region=region, image=image)
+    return list(overlays.values())
+
+
+def heat_map(detector: Detector, moments: list[Moment], stream: str, *, towards_fake: bool) -> np.ndarray:
+    """0..1 over the shown frame of `stream`."""
+    from pytorch_grad_cam import GradCAM  # slow to import, and screening a folder never needs it
+
+    shown = shown_moments(detector, moments)[stream]
+    index = sum(stream in moment.features and moment.time_s < shown.time_s for moment in moments)
+    image = clips.pixels(detector.streams[stream], [shown.face]).to(device_of(detector))
+    height, width = image.shape[-2:]
+
+    def as_map(activations: Tensor) -> Tensor:
+        if activations.ndim == 4:
+            return activations
+        rows = round((activations.shape[1] * height / width) ** 0.5 - 0.25)
+        return activations[:, 1:].unflatten(1, (rows, -1)).permute(0, 3, 1, 2)
+
+    layer = detector.cam_layer(stream)
+    # The graph starts at the explained layer, so the backward pass crosses only what follows it.
+    with (
+        torch.enable_grad(),
+        layer.register_forward_hook(lambda _, __, output: output.detach().requires_grad_()),
+        GradCAM(_OneFrame(detector, moments, stream, index), [layer], as_map) as cam,
+    ):
+        return cam(image, [lambda logit: logit if towards_fake else -logit])[0]
+
+
+def data_url(rgb: np.ndarray) -> str:
+    jpeg = cv2.imencode(".jpg", rgb[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 85])[1]
+    return "data:image/jpeg;base64," + base64.b64encode(jpeg.tobytes()).decode()
+
+
+class _OneFrame(nn.Module):
+    """The window's logit as a function of one frame. The other frames keep the features they already have."""
+
+    def __init__(self, detector: Detector, moments: list[Moment], stream: str, index: int) -> None:
+        super().__init__()
+        self.detector, self._stream, self._index = detector, stream, index
+        self._features = features_of(moments, detector)
+
+    def forward(self, image: Tensor) -> Tensor:
+        features = self._features[self._stream].clone()
+        features[:, self._index] = self.detector.embed(self._stream, image)
+        return fake_logit(self.detector.classify(self._features | {self._stream: features}))
+
+
+def _paint(crop: np.ndarray, heat: np.ndarray, enlarge: int) -> str:
+    """Cold parts stay untinted, so the face can still be seen. The colours also rise in lightness."""
+    crop = cv2.resize(crop, None, fx=enlarge, fy=enlarge, interpolation=cv2.INTER_CUBIC)
+    heat = cv2.resize(cv2.GaussianBlur(heat, (0, 0), 3), crop.shape[1::-1]).clip(0, 1)
+    colours = cv2.applyColorMap((60 + 180 * heat).astype(np.uint8), cv2.COLORMAP_INFERNO)
+    opacity = 0.62 * np.sqrt(heat)
+    return data_url(cv2.blendLinear(cv2.cvtColor(colours, cv2.COLOR_BGR2RGB), crop, opacity, 1 - opacity))

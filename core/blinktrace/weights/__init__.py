@@ -1,0 +1,5 @@
+"""Where the shipped checkpoint lies."""
+
+from pathlib import Path
+
+SHIPPED = Path(__file__).parent / "lrcn_vit.safetensors"
