@@ -1,0 +1,86 @@
+"""Scores cached validation videos as serving would, and fits the calibration and thresholds on them."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from blinktrace import decision
+from blinktrace.decision import Calibration
+from blinktrace.errors import DataError
+from blinktrace.models import Detector
+from blinktrace.scoring import Moment, Score, Scorer
+from blinktrace_training.adversarial import evaluating
+from blinktrace_training.cache import Cache, Entry
+from blinktrace_training.evaluation.metrics import auc
+
+# Aims on val, stricter than the promises (5%, 10%, 25%) because a small val set flatters its own thresholds.
+_FALSE_ALARMS, _MISSES, _INCONCLUSIVE = 0.02, 0.07, 0.2
+
+
+@dataclass(frozen=True)
+class Validation:
+    auc: float
+    auc_by_dataset: dict[str, float]
+    calibration: Calibration
+    known_misses: list[str]
+
+
+def validation_entries(cache: Cache, limit: int | None = None) -> list[Entry]:
+    """The val videos; with a `limit`, as many real as fake, picked by their hashes."""
+    videos = [entry for entry in cache.entries if entry.item.split == "val" and not entry.item.is_still]
+    chosen = []
+    for label, name in enumerate(("real", "fake")):
+        if not (entries := sorted((e for e in videos if e.item.label == label), key=lambda entry: entry.key)):
+            raise DataError(f"The val split of {cache.folder} has no {name} video, and thresholds are fitted on it.")
+        chosen += entries[: limit and max(limit // 2, 1)]
+    return chosen
+
+
+def score_entry(detector: Detector, cache: Cache, entry: Entry) -> list[Score]:
+    track, scorer = cache.track(entry), Scorer(detector)
+    windows = []
+    for step, time_s in enumerate(track.times_s.tolist()):
+        windows += scorer.add(Moment(time_s, track.face(step), track.ear[step], track.landmarks[step]))
+    return [window.score for window in windows + scorer.finish()]
+
+
+def validate(detector: Detector, cache: Cache, entries: list[Entry], kinds: dict[str, str]) -> Validation:
+    with evaluating(detector):
+        scores = [score_entry(detector, cache, entry) for entry in entries]
+    labels = np.array([entry.item.label for entry in entries])
+    spread = float(np.std([decision.mean_logit(s) for s, label in zip(scores, labels, strict=True) if not label]))
+    logits = np.array([decision.pool(video, spread).logit for video in scores])
+    if not np.isfinite(logits).all():
+        raise DataError("Training diverged: the model's scores are not numbers. Lower the learning rate.")
+    calibration = calibrate(logits, labels, spread)
+
+    datasets = np.array([entry.item.dataset for entry in entries])
+    by_dataset = {
+        str(name): auc(labels[datasets == name], logits[datasets == name])
+        for name in np.unique(datasets)
+        if len(set(labels[datasets == name])) == 2
+    }
+    caught = defaultdict(list)
+    for entry, logit in zip(entries, logits, strict=True):
+        if entry.item.label:
+            kind = kinds.get(entry.item.dataset, f"{entry.item.method} fakes")
+            caught[kind].append(calibration.verdict(calibration.probability(logit)) == "FAKE")
+    misses = [f"{kind} ({sum(c)} of {len(c)} caught in validation)" for kind, c in caught.items() if np.mean(c) < 0.6]
+    return Validation(auc(labels, logits), by_dataset, calibration, sorted(misses))
+
+
+def calibrate(logits: np.ndarray, labels: np.ndarray, real_spread: float) -> Calibration:
+    """Platt scaling with the classes weighed equally, then two thresholds. Sparing real videos comes first."""
+    fit = LogisticRegression(class_weight="balanced").fit(logits[:, None], labels)
+    # A model that ranks backwards has learnt nothing: it answers one half, and is never turned round.
+    slope, intercept = (float(fit.coef_[0, 0]), float(fit.intercept_[0])) if fit.coef_[0, 0] > 0 else (0.0, 0.0)
+    curve = Calibration(slope=slope, intercept=intercept, real_spread=real_spread, real_below=0.5, fake_above=0.5)
+    probabilities = np.array([curve.probability(logit) for logit in logits])
+
+    fake_above = max(float(np.quantile(probabilities[labels == 0], 1 - _FALSE_ALARMS)), 0.6)
+    few_misses = np.quantile(probabilities[labels == 1], _MISSES)
+    few_undecided = np.quantile(probabilities, max(np.mean(probabilities <= fake_above) - _INCONCLUSIVE, 0))
+    real_below = min(float(max(few_misses, few_undecided)), 0.45)
+    return curve.model_copy(update={"real_below": real_below, "fake_above": fake_above})
