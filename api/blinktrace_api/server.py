@@ -13,6 +13,7 @@ from blinktrace_api.app import create_app
 from blinktrace_api.settings import Settings
 
 _log = logging.getLogger("blinktrace")
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def run(settings: Settings) -> None:
@@ -36,20 +37,21 @@ async def _serve(settings: Settings, listener: socket.socket) -> None:
         ws="none",
         timeout_graceful_shutdown=settings.shutdown_s,
     )
-    _cancel_on_signals()
+    server = uvicorn.Server(config)
+    _cancel_on_signals()  # while the model loads
     async with app.router.lifespan_context(app):
+        # uvicorn raises its signals again when it is done; left with its own handler, they do not kill the process.
+        for number in _SIGNALS:
+            signal.signal(number, server.handle_exit)
         host, port = listener.getsockname()[:2]
         _log.info("Serving on http://%s:%d", f"[{host}]" if ":" in host else host, port)
-        # uvicorn takes the signals over, and afterwards raises them again: by then they have been obeyed.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: None)
-        await uvicorn.Server(config).serve([listener])
+        await server.serve([listener])
 
 
 def _cancel_on_signals() -> None:
     loop, task = asyncio.get_running_loop(), asyncio.current_task()
     assert task
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _SIGNALS:
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(task.cancel))
 
 

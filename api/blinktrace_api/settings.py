@@ -1,5 +1,6 @@
 """The service's settings. Each is also a variable: `queue_size` is BLINKTRACE_QUEUE_SIZE."""
 
+import tempfile
 from pathlib import Path
 from typing import Annotated
 
@@ -14,7 +15,8 @@ class Settings(Limits):
     checkpoint: Path | None = None
     workers: PositiveInt = 1
     queue_size: NonNegativeInt = 15
-    upload_dir: DirectoryPath | None = None
+    # Found at start-up, because on a full disk Python finds no temporary folder at all.
+    upload_dir: DirectoryPath = Field(default_factory=lambda: Path(tempfile.gettempdir()))
     upload_stall_s: PositiveFloat = 30
     analysis_stall_s: PositiveFloat = 60
     shutdown_s: NonNegativeInt = 8  # Docker kills a container after 10

@@ -26,7 +26,7 @@ _HOW = 'Send the video as a multipart form field named "file", for example: curl
 class Upload:
     """A temporary file that a worker can open at `path`. The client's name for it never touches the disk."""
 
-    def __init__(self, directory: Path | None) -> None:
+    def __init__(self, directory: Path) -> None:
         self.name = ""
         self.size_bytes = 0
         if sys.platform == "linux":

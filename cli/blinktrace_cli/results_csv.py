@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from blinktrace.errors import BlinktraceError
@@ -65,7 +66,8 @@ class ResultsCsv:
         self._append(line.getvalue().encode())
 
     def close(self) -> None:
-        self._file.close()
+        with suppress(OSError):  # every row is flushed, so `add` has already raised this
+            self._file.close()
 
     def _lock(self) -> None:
         if sys.platform != "win32":

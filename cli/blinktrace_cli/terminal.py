@@ -40,9 +40,9 @@ class Bar:
 
     def update(self, done: float, total: float | None = None, description: str | None = None) -> None:
         self._progress.update(self._id, completed=done, total=total, description=description and printable(description))
-        if self._progress.disable and time.monotonic() - self._logged_s > _LOG_EVERY_S:
+        task = self._progress.tasks[0]
+        if self._progress.disable and time.monotonic() - self._logged_s > _LOG_EVERY_S and task.time_remaining:
             self._logged_s = time.monotonic()
-            task = self._progress.tasks[0]
             note(f"{task.description}: {task.percentage:.0f}%, {TimeRemainingColumn().render(task)} left")
 
 

@@ -4,6 +4,7 @@ The first order is the set-up function. Each later one is `(work, item)`, or Non
 Answers are `(kind, value)`: any number of "progress", then "done" or "failed".
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -61,7 +62,11 @@ class _Child:
             self._answer("failed", WorkFailedError())
 
     def _set_up(self, setup: Callable[[], Any]) -> None:
+        # Imports and a model make many objects that stay: the collector need not walk them, now or later.
+        gc.disable()
         self._state = setup()
+        gc.freeze()
+        gc.enable()
 
     def _work(self, order: tuple[Callable[..., Any], Any]) -> Any:
         work, item = order
