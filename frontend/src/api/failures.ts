@@ -5,7 +5,7 @@ import type { ErrorBody } from "./types";
 const TOO_LARGE = "The file is too large";
 const TITLES: Partial<Record<string, string>> = {
   empty_file: "The file is empty",
-  not_a_video: "This file is not a video",
+  not_a_video: "This file cannot be analysed",
   damaged_video: "The video is damaged",
   no_face: "No face was found",
   file_too_large: TOO_LARGE,

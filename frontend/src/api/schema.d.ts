@@ -326,9 +326,9 @@ export interface components {
             summary: string;
             /**
              * Deciding Face
-             * @description The id of that face
+             * @description The id of that face; null when it was too dark to find any
              */
-            deciding_face: number;
+            deciding_face: number | null;
             /** Faces */
             faces: components["schemas"]["Face"][];
             video: components["schemas"]["VideoInfo"];

@@ -24,7 +24,7 @@ export function Welcome({ service, onChoose, onRecord }: Props) {
   return (
     <div className="my-auto grid items-center gap-x-14 gap-y-8 py-4 lg:grid-cols-2">
       <div>
-        <h1 className="text-5xl font-extrabold tracking-tighter sm:text-7xl/[1.02]">
+        <h1 className="text-5xl font-extrabold tracking-tight sm:text-7xl/[1.02]">
           Is this face <span className="block text-accent">a deepfake?</span>
         </h1>
         <p className="mt-5 text-xl text-quiet sm:text-2xl/snug">

@@ -10,7 +10,7 @@ const HUMAN_RATES = [
 export function BlinkRate({ rate }: { rate: number | null }) {
   const top = Math.max(45, 1.1 * (rate ?? 0));
   return (
-    <section aria-label="Blink rate" className="card flex flex-col gap-4">
+    <section aria-label="Blink rate" className="card flex flex-col justify-between gap-4">
       <div>
         <h2 className="heading">Blink rate</h2>
         <p className="text-lg text-quiet">
@@ -18,8 +18,8 @@ export function BlinkRate({ rate }: { rate: number | null }) {
             "The eyes were seen too briefly to give a rate."
           ) : (
             <>
-              <b className="text-5xl font-extrabold tracking-tight text-ink">{rate.toFixed(1)}</b> a minute, while the
-              eyes were visible
+              <b className="mr-1 text-5xl/tight font-extrabold tracking-tight text-ink">{rate.toFixed(1)}</b> a minute,
+              while the eyes were visible
             </>
           )}
         </p>

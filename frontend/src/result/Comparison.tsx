@@ -1,3 +1,4 @@
+import { ChevronDown } from "lucide-react";
 import { useState } from "react";
 
 import type { Result } from "../session";
@@ -8,18 +9,21 @@ function Column({ results, side, initial }: { results: Result[]; side: string; i
   const result = results.find((candidate) => candidate.id === id) as Result;
   return (
     <div className="grid grid-cols-1 gap-4 md:row-span-8 md:grid-rows-subgrid">
-      <select
-        aria-label={`${side} result`}
-        value={id}
-        onChange={({ target }) => setId(Number(target.value))}
-        className="min-h-11 w-full truncate rounded-xl border border-calm/50 bg-white px-3 text-xl font-bold"
-      >
-        {results.map((option) => (
-          <option key={option.id} value={option.id}>
-            {option.video.file.name}
-          </option>
-        ))}
-      </select>
+      <div className="relative">
+        <select
+          aria-label={`${side} result`}
+          value={id}
+          onChange={({ target }) => setId(Number(target.value))}
+          className="min-h-11 w-full appearance-none truncate rounded-xl border border-calm/50 bg-white pr-11 pl-4 text-xl font-bold"
+        >
+          {results.map((option) => (
+            <option key={option.id} value={option.id}>
+              {option.video.file.name}
+            </option>
+          ))}
+        </select>
+        <ChevronDown aria-hidden className="pointer-events-none absolute inset-y-0 right-4 my-auto size-5" />
+      </div>
       <ResultView key={id} result={result} column />
     </div>
   );

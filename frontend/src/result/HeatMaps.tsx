@@ -15,11 +15,18 @@ export function HeatMaps({ overlays, onShow }: Props) {
       <div className="grid gap-x-8 gap-y-4 @4xl:grid-cols-[16rem_minmax(0,1fr)]">
         <div>
           <h2 className="heading">Where the model looked</h2>
-          <p className="mt-1 text-lg/snug text-quiet">
+          <p className="mt-1 text-lg/snug text-quiet @4xl:mt-2 @4xl:text-xl/snug">
             {overlays.length
               ? "A Grad-CAM map is warm where the picture moved the score most. It does not outline edited pixels, and real faces have warm areas too."
-              : "There are no heat maps for this face."}
+              : "Nothing was scored, so there are no heat maps."}
           </p>
+          {overlays.length > 0 && (
+            <p className="mt-4 flex max-w-64 items-center gap-2 font-medium text-quiet">
+              less{" "}
+              <span className="h-3 grow rounded-full bg-linear-to-r from-[#781c6d]/15 via-[#dd513a] to-[#f3e55d]" />{" "}
+              more
+            </p>
+          )}
         </div>
         <ul className="grid grid-cols-[repeat(auto-fit,minmax(10rem,1fr))] gap-4">
           {momentsS.map((momentS) => (

@@ -51,9 +51,9 @@ export function Timeline({ face, durationS, timeS, onSeek }: Props) {
   }
 
   // Wide, each title stands left of its chart; narrow, above it.
-  const title = "col-span-3 col-start-1 @4xl:col-span-1";
+  const title = "pointer-events-none z-10 col-span-3 col-start-1 bg-white @4xl:col-span-1";
   return (
-    <div className="-mb-2 grid grid-cols-[0_3rem_minmax(0,1fr)] gap-y-1 pr-2 @4xl:grid-cols-[13rem_3rem_minmax(0,1fr)]">
+    <div className="-mb-2 grid grid-cols-[0_3rem_minmax(0,1fr)] gap-y-1 pr-2 @4xl:grid-cols-[13.5rem_3rem_minmax(0,1fr)]">
       <Track title="Fake probability" note={reading} className={`${title} row-start-1 @4xl:row-start-2`} />
       <Levels labels={["100%", "50%", "0%"]} className="row-start-2" />
       <div className="col-start-3 row-start-2 h-26 rounded-md bg-paper">
@@ -62,10 +62,10 @@ export function Timeline({ face, durationS, timeS, onSeek }: Props) {
       <Track
         title="Eye openness"
         note={`▼ ${count}${rate}`}
-        className={`${title} row-start-3 @max-4xl:mt-2 @4xl:row-start-4`}
+        className={`${title} row-start-3 @max-4xl:pt-1 @4xl:row-start-4`}
       />
       <Levels labels={["open", "shut"]} className="row-start-4 py-3" />
-      <div className="col-start-3 row-start-4 h-20 rounded-md bg-paper">
+      <div className="col-start-3 row-start-4 h-18 rounded-md bg-paper">
         <EyeChart face={face} durationS={durationS} />
       </div>
       <div className="col-start-3 row-start-5">
