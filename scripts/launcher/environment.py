@@ -8,11 +8,13 @@ from launcher.stamps import Stamp
 
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-# Compiling all of torch would take longer than installing it; what is imported gets compiled on first use.
 _INSTALL: Command = [PYTHON, "-m", "pip", "install", "--no-deps", "--no-compile", "--disable-pip-version-check"]
 
 
 def set_up_python() -> None:
+    # Compiling every package would take longer than installing it. So only what is imported is compiled, on first
+    # use, and that has to be kept: otherwise each process would compile torch again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     lock = Stamp(VENV / "lock.stamp", [ROOT / "requirements.txt"])
     # An editable install holds the checkout's path, so it is redone when the folder has moved.
     project = Stamp(VENV / "project.stamp", [ROOT / "pyproject.toml"], extra=str(ROOT))
