@@ -1,4 +1,5 @@
 import pytest
+
 from tests.videos import portrait_frames, write_video
 
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from tests.data.command import run
-from tests.data.layouts import pairs
 
 from blinktrace_training.cache import Cache
+from tests.data.command import run
+from tests.data.layouts import pairs
 
 pytest.importorskip("datasets")
 REPO, ZIP, TOP = "bitmind/FaceForensicsC23", "FaceForensics++_C23.zip", "FaceForensics++_C23"

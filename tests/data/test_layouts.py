@@ -4,9 +4,9 @@ from collections import defaultdict
 from pathlib import Path
 
 import pytest
-from tests.data.layouts import METHODS, counts, dfdc_part, faceforensics, pairs, read, touch
 
 from blinktrace.errors import DataError
+from tests.data.layouts import METHODS, counts, dfdc_part, faceforensics, pairs, read, touch
 
 
 def by_name(items):

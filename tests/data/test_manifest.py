@@ -1,9 +1,9 @@
 import csv
 
 import pytest
-from tests.data.layouts import read
 
 from blinktrace.errors import DataError
+from tests.data.layouts import read
 
 CLEAN = "file,label,group,split\nclips/é a.mp4,real,ann,train\nclips/b.mp4,fake,bo,val\n"
 

@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from tests.cluster import ray_cluster
-from tests.data.command import run
-from tests.data.layouts import touch
-from tests.videos import portrait_frames
 
 from blinktrace.errors import DataError
 from blinktrace_training.cache import Cache
 from blinktrace_training.prepare import prepare
 from blinktrace_training.sources.catalogue import Choice
+from tests.cluster import ray_cluster
+from tests.data.command import run
+from tests.data.layouts import touch
+from tests.videos import portrait_frames
 
 
 @pytest.fixture(scope="module")

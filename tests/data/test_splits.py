@@ -3,10 +3,10 @@ from collections import defaultdict
 from pathlib import Path
 
 import pytest
-from tests.data.layouts import counts
 
 from blinktrace_training.sources.listing import Cast, Listing
 from blinktrace_training.splits import split_by_people
+from tests.data.layouts import counts
 
 
 def video(*people):

@@ -64,7 +64,7 @@ def test_a_score_that_follows_face_size_is_found_out():
     assert found["sharpness"].low < 0 < found["sharpness"].high
     assert np.isnan(found["resolution_px"].value)
     slices = false_alarms.slices(reals, traits, {reals[-1].item: {"glasses": "yes"}})
-    assert {s.value.split()[0]: (s.called_fake.count, s.called_fake.of) for s in slices} == {
+    assert {s.value.split(",")[0]: (s.called_fake.count, s.called_fake.of) for s in slices} == {
         "set": (4, 20),
         "light": (0, 10),
         "dark": (4, 10),

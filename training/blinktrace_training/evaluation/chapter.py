@@ -27,7 +27,8 @@ def tables(findings: Findings) -> list[Table]:
         _verdicts("verdicts_by_method", f"Verdicts for {methods}", findings.by_method),
         Table(
             "false_alarms",
-            f"Real videos of {split}, by data set and by who is in them. {INTERVALS}",
+            f"Real videos of {split}, by data set and by who is in them. Apparent skin tone is the cheeks' colour in "
+            f"the picture, so dim light makes it darker. {INTERVALS}",
             ("By", "Value", "Called FAKE", "INCONCLUSIVE", "Score quartiles"),
             [
                 (s.by, s.value, s.called_fake, s.inconclusive, " / ".join(f"{q:.2f}" for q in s.score_quartiles))

@@ -128,7 +128,7 @@ def tables(comparison: Comparison) -> list[Table]:
         Table(
             "differences",
             f"Each detector less {names[0]}. Brackets hold paired 95% intervals, resampled by group of people; "
-            "one that includes 0 shows no difference.",
+            "one that includes 0 is no evidence of a difference.",
             ("Measure", "Videos", *names[1:]),
             [(title, count, *(rival.differences[title] for rival in rivals[1:])) for title, count in counted],
         ),

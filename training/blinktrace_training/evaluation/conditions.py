@@ -11,6 +11,7 @@ import numpy as np
 from blinktrace.report import Box
 from blinktrace_training.evaluation.reencode import Encoding, h264, reencode
 
+_LUMA_AND_CHROMA = np.array([1, 0.5, 0.5], np.float32)
 _BLACK = np.array([16, 128, 128], np.float32)
 
 
@@ -24,10 +25,10 @@ class Shot:
         self.time_s = 0.0
 
     def noise(self, height: int, width: int) -> np.ndarray:
-        """Unit Gaussian noise. Drawing it afresh for every frame would cost more than the analysis."""
-        size = height * width * 3
+        """Gaussian: 1 in luma, half in chroma. Drawing it afresh for each frame would cost more than the analysis."""
+        size = height * width
         if len(self._grain) < 2 * size:
-            self._grain = self._rng.standard_normal(2 * size, np.float32)
+            self._grain = self._rng.standard_normal((2 * size, 3), np.float32) * _LUMA_AND_CHROMA
         start = self._rng.integers(size)
         return self._grain[start : start + size].reshape(height, width, 3)
 
@@ -79,7 +80,7 @@ def _blurred(sigma_px: float, picture: np.ndarray, shot: Shot) -> np.ndarray:
 
 
 def _noisy(sigma: float, picture: np.ndarray, shot: Shot) -> np.ndarray:
-    return _bytes(picture + shot.noise(*picture.shape[:2]) * np.array([sigma, sigma / 2, sigma / 2], np.float32))
+    return _bytes(picture + sigma * shot.noise(*picture.shape[:2]))
 
 
 def _through_webcam(gain: float, sigma: float, picture: np.ndarray, shot: Shot) -> np.ndarray:

@@ -18,7 +18,7 @@ from blinktrace_training.items import Item
 from blinktrace_training.sources.sheet import read_sheet
 
 Tags = Mapping[Item, Mapping[str, str]]
-SKIN_TONE = "skin tone (model-labelled)"
+SKIN_TONE = "apparent skin tone (model-labelled)"
 SHORTCUTS = {
     "face_size_px": "Face size (pixels between the eyes)",
     "resolution_px": "Resolution (shorter side, pixels)",

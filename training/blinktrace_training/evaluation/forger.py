@@ -28,7 +28,7 @@ from blinktrace_training.evaluation.summary import verdict_rate
 from blinktrace_training.items import Item
 
 # An encoder drops what is fine-grained or flickers, so the pattern is coarse and holds still on the face for a window.
-_GRID = crops.SIDE // 3
+_GRID = crops.SIDE // 7  # on a few val fakes, cells of 7 pixels did more harm than cells of 1, 3 or 14
 _JITTER_PX = 1
 _HALF_STEP_S = 0.5 / crops.STEPS_PER_S
 _RGB_TO_YUV = np.array([[65.481, 128.553, 24.966], [-37.797, -74.203, 112], [112, -93.786, -18.214]])  # BT.601

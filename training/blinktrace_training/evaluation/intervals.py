@@ -11,6 +11,7 @@ from blinktrace_training.evaluation.metrics import share
 RESAMPLES = 2000
 _AT_ONCE = 100  # bounds the memory on a large test set
 _FEWEST_GROUPS = 3
+_MOST_UNDEFINED = 0.1
 Statistic = Callable[[np.ndarray], np.ndarray]  # from weights (resamples, videos) to one value a resample
 
 
@@ -30,7 +31,7 @@ class Rate(Estimate):
 
 
 def estimate(statistic: Statistic, groups: Sequence[str]) -> Estimate:
-    """The percentile interval. A draw on which the statistic is undefined is passed over."""
+    """The percentile interval. There is none if the statistic is often undefined, as when one group holds a class."""
     if not groups or np.isnan(value := float(statistic(np.ones((1, len(groups))))[0])):
         return Estimate()
     names, group_of = np.unique(groups, return_inverse=True)
@@ -42,7 +43,9 @@ def estimate(statistic: Statistic, groups: Sequence[str]) -> Estimate:
         statistic(rng.multinomial(len(names), chances, _AT_ONCE)[:, group_of].astype(float))
         for _ in range(RESAMPLES // _AT_ONCE)
     ]
-    low, high = np.nanpercentile(np.concatenate(values), [2.5, 97.5]).tolist()
+    if np.isnan(values).mean() > _MOST_UNDEFINED:
+        return Estimate(value)
+    low, high = np.nanpercentile(values, [2.5, 97.5]).tolist()
     return Estimate(value, low, high)
 
 

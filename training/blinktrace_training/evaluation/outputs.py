@@ -6,6 +6,7 @@ from pathlib import Path
 
 from blinktrace_training.evaluation import chapter, plots
 from blinktrace_training.evaluation.findings import Findings, save_json
+from blinktrace_training.evaluation.intervals import Rate
 from blinktrace_training.evaluation.results import Result, scores_of
 from blinktrace_training.evaluation.robustness import WORST, Attacked
 from blinktrace_training.evaluation.subsets import ALL, with_both_classes
@@ -14,7 +15,7 @@ from blinktrace_training.evaluation.traits import Traits
 from blinktrace_training.items import LABEL_NAMES, Item
 from blinktrace_training.sources.sheet import write_sheet
 
-_MOST_CURVES = 10
+_MOST_CURVES = 16
 
 
 def write_outputs(out: Path, findings: Findings, results: Sequence[Result], traits: Mapping[Item, Traits]) -> None:
@@ -58,7 +59,9 @@ def _draw(out: Path, findings: Findings, results: Sequence[Result], traits: Mapp
         name: (scores_of([result_of[item] for item in items]), summaries[name].auc)
         for name, items in with_both_classes(list(result_of), findings.options.pools).items()
     }
-    alarms = {f"{each.by}: {each.value}": each.called_fake for each in findings.false_alarms}
+    alarms: dict[str, dict[str, Rate]] = defaultdict(dict)
+    for each in findings.false_alarms:
+        alarms[each.by][each.value] = each.called_fake
     everyday = {row.family: row.summary.reals_called_fake for row in studies.everyday}
     attacks: dict[str, list[Attacked]] = defaultdict(list)
     for row in studies.attacks:
@@ -73,7 +76,7 @@ def _draw(out: Path, findings: Findings, results: Sequence[Result], traits: Mapp
         "false_alarms.png": (plots.false_alarms, alarms),
         "shortcuts.png": (plots.shortcuts, shortcuts, reals, traits),
         "robustness_degradations.png": (plots.degradations, studies.degradations),
-        "robustness_everyday.png": (plots.false_alarms, everyday),
+        "robustness_everyday.png": (plots.false_alarms, everyday and {"condition": everyday}),
         "robustness_attacks.png": (plots.attacks, attacks),
     }
     for name, (draw, *arguments) in figures.items():

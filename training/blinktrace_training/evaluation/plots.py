@@ -1,6 +1,6 @@
 """The figures, sized for a printed page. Series differ by line and marker as well as by colour."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import cycle, groupby
 from pathlib import Path
@@ -28,6 +28,7 @@ from blinktrace_training.items import Item
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")  # Okabe and Ito's
 _BLUE, _RED = _COLOURS[:2]
 _GUIDE: dict[str, Any] = {"color": "0.55", "linewidth": 0.8, "linestyle": ":", "zorder": 1}
+_WHISKERS: dict[str, Any] = {"fmt": "o", "capsize": 2, "elinewidth": 0.8}
 _UNIT = (-0.02, 1.02)
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
@@ -36,6 +37,8 @@ _STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "figure.constrained_layout.hspace": 0.07,
+    "figure.constrained_layout.wspace": 0.05,
     "lines.markersize": 4,
     "text.parse_math": False,  # a $ in a data set's name is text
 }
@@ -106,24 +109,24 @@ def calibration(path: Path, calibrated: Calibration, scores: Scores, model: Mode
     with _figure(path, 6.3, 3.1) as figure:
         curve, spread = figure.subplots(1, 2)
         curve.plot([0, 1], [0, 1], **_GUIDE)
-        for each in calibrated.bins:
-            _whisker(curve, each.mean_score, each.fakes, _BLUE)
-        curve.plot([b.mean_score for b in calibrated.bins], [b.fakes.value for b in calibrated.bins], color=_BLUE)
+        shares, errors = _whiskers(each.fakes for each in calibrated.bins)
+        means = [each.mean_score for each in calibrated.bins]
+        curve.errorbar(means, shares, errors, color=_BLUE, **_WHISKERS | {"fmt": "o-"})
         curve.set(xlabel="Mean fake probability in the bin", ylabel="Share that is fake", xlim=_UNIT, ylim=_UNIT)
         curve.set_title(f"ECE {calibrated.expected_error:.3f}, Brier score {calibrated.brier:.3f}")
 
         spread.axvspan(model.real_below, model.fake_above, color="0.92", label="INCONCLUSIVE", zorder=0)
         for label, name, colour, hatch in ((0, "real", _BLUE, "////"), (1, "fake", _RED, "\\\\\\\\")):
             values = scores.values[(scores.fake == label) & ~np.isnan(scores.values)]
-            spread.hist(values, 20, (0, 1), histtype="step", color=colour, hatch=hatch, label=name)
+            spread.hist(values, 20, range=(0, 1), histtype="step", color=colour, hatch=hatch, label=name)
         spread.set(xlabel="Fake probability", ylabel="Videos", xlim=_UNIT)
         spread.yaxis.set_major_locator(MaxNLocator(integer=True))
         spread.legend(ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1), columnspacing=1)
 
 
-def _whisker(axes: Axes, x: float, rate: Rate, colour: str) -> None:
-    error = [[max(rate.value - rate.low, 0)], [max(rate.high - rate.value, 0)]]
-    axes.errorbar(x, rate.value, error, fmt="o", color=colour, capsize=2, linewidth=0.8)
+def _whiskers(rates: Iterable[Rate]) -> tuple[np.ndarray, np.ndarray]:
+    values, lows, highs = np.array([(rate.value, rate.low, rate.high) for rate in rates]).reshape(-1, 3).T
+    return values, np.clip([values - lows, highs - values], 0, None)
 
 
 def attacks(path: Path, curves: Mapping[str, Sequence[Attacked]]) -> None:
@@ -156,16 +159,19 @@ def degradations(path: Path, rows: Sequence[Degraded]) -> None:
         figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
 
 
-def false_alarms(path: Path, rates: Mapping[str, Rate]) -> None:
-    with _figure(path, 6.3, 0.7 + 0.24 * len(rates)) as figure:
-        axes = figure.subplots()
-        values, lows, highs = np.array([(rate.value, rate.low, rate.high) for rate in rates.values()]).T
-        errors = np.clip([values - lows, highs - values], 0, None)
-        axes.errorbar(values, range(len(rates)), xerr=errors, fmt="o", color=_RED, capsize=2, linewidth=0.8)
-        axes.set_yticks(range(len(rates)), [f"{name} ({rate.count}/{rate.of})" for name, rate in rates.items()])
-        axes.set(xlabel="Real videos called FAKE, with 95% interval", ylim=(len(rates) - 0.4, -0.6))
+def false_alarms(path: Path, sections: Mapping[str, Mapping[str, Rate]]) -> None:
+    heights = [len(rates) + 0.5 for rates in sections.values()]
+    with _figure(path, 6.3, 0.5 + 0.2 * sum(heights) + 0.3 * len(heights)) as figure:
+        column = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
+        for axes, (title, rates) in zip(column, sections.items(), strict=True):
+            values, errors = _whiskers(rates.values())
+            axes.errorbar(values, range(len(rates)), xerr=errors, color=_RED, **_WHISKERS)
+            axes.set_yticks(range(len(rates)), [f"{name} ({rate.count}/{rate.of})" for name, rate in rates.items()])
+            axes.set_ylim(len(rates) - 0.25, -0.75)
+            axes.set_title(f"By {title}", loc="left", fontsize=9, fontweight="bold")
+            axes.grid(axis="x", color="0.9")
+        axes.set_xlabel("Real videos called FAKE, with 95% interval")
         axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
-        axes.grid(axis="x", color="0.9")
 
 
 def shortcuts(path: Path, found: Sequence[Shortcut], reals: Sequence[Result], traits: Mapping[Item, Traits]) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from blinktrace_training.cache import Track
 from blinktrace_training.evaluation.results import Result
 
-SKIN_TONES = {"light (ITA over 41)": 41, "medium (ITA 10 to 41)": 10, "dark (ITA under 10)": -math.inf}
+SKIN_TONES = {"light, ITA over 41": 41, "intermediate, ITA 10 to 41": 10, "dark, ITA under 10": -math.inf}
 _CHEEKS = (50, 280)  # mesh points
 _CHEEK_SIDE_PX = 15
 _STEPS_READ = 4
