@@ -52,7 +52,7 @@ def screen(
         videos = [video for video in names if table is None or video not in table]
         if len(videos) < len(names):
             note(f"{len(names) - len(videos)} of {len(names)} files are already in {outputs.csv}.")
-        bar = stack.enter_context(progress_bar("Loading the model"))
+        bar = stack.enter_context(progress_bar(f"0 of {len(videos)} videos" if len(videos) > 1 else "Starting"))
         stdout = sys.stdout
         stack.enter_context(redirect_stdout(sys.stderr))  # Ray prints news of lost workers, which is no result
         overlays = outputs.as_json or outputs.html is not None  # nothing else shows them

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, Task, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.text import Text
 
 # Control characters, line and direction marks, and the surrogates that stand for a name's undecodable bytes.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -27,6 +28,11 @@ def complain(message: str) -> None:
     note("Error: " + " ".join(line.strip() for line in message.splitlines()))
 
 
+class _TimeLeft(TimeRemainingColumn):
+    def render(self, task: Task) -> Text:
+        return Text() if task.time_remaining is None else super().render(task).append(" left")
+
+
 class Bar:
     """One progress bar. Where stderr is a file, it writes a line now and then instead."""
 
@@ -43,7 +49,7 @@ class Bar:
         task = self._progress.tasks[0]
         if self._progress.disable and time.monotonic() - self._logged_s > _LOG_EVERY_S and task.time_remaining:
             self._logged_s = time.monotonic()
-            note(f"{task.description}: {task.percentage:.0f}%, {TimeRemainingColumn().render(task)} left")
+            note(f"{task.description}: {task.percentage:.0f}%, {_TimeLeft().render(task)}")
 
 
 @contextmanager
@@ -54,8 +60,7 @@ def progress_bar(description: str, total: float | None = None) -> Iterator[Bar]:
         TextColumn("{task.description}", markup=False),
         BarColumn(),
         TaskProgressColumn(),
-        TimeRemainingColumn(),
-        TextColumn("left"),
+        _TimeLeft(),
         console=console,
         transient=True,
         disable=not console.is_interactive,
