@@ -9,9 +9,9 @@ from tests.videos import portrait_frames, write_video
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, running_server() as server, chromium() as browser:
-        video = Path(folder, "animated-portrait.mp4")
+        video = Path(folder, "test-portrait.mp4")
         write_video(video, portrait_frames(10, blinks_at=(1.4, 4.6, 7.9)))
-        page = browser.new_page(viewport=PROJECTOR, device_scale_factor=1.5)
+        page = browser.new_page(viewport=PROJECTOR)
         page.goto(server.url)
         print(analyse(page, video).text_content())
         page.get_by_label("Timeline").click(position={"x": 300, "y": 20})
