@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import ClassVar, NotRequired, TypedDict
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, PositiveInt
 from torch import Tensor, nn
 
 from blinktrace.crops import Stream
@@ -17,6 +17,7 @@ class Output(TypedDict):
     logits: Tensor  # (B, 2): real, fake
     frame_logits: NotRequired[dict[str, Tensor]]  # per stream, (B, T / every): each frame judged alone
     attention: NotRequired[Tensor]  # (B, T, heads, tokens), while training
+    branches: NotRequired[dict[str, Tensor]]  # by name, (B, width): the features that `blinktrace probe` fits on
 
 
 class Options(BaseModel):
@@ -57,6 +58,30 @@ class Detector(nn.Module, ABC):
             for stream in self.streams
         }
         return self.classify(batch | features)
+
+
+class FaceOptions(Options):
+    """Of a detector that reads the whole face and nothing else."""
+
+    size: PositiveInt = 224
+    faces: PositiveInt = 16  # in a window
+    every: PositiveInt = 1  # steps from one face to the next
+
+
+class FaceDetector(Detector):
+    """Has one stream, "face"."""
+
+    def __init__(self, options: FaceOptions) -> None:
+        stream = Stream("face", options.size, options.size, options.every)
+        super().__init__(options, {"face": stream}, options.faces * options.every)
+
+
+class FrameDetector(FaceDetector):
+    """Judges each face alone: `embed` gives its two logits, and a window's are their mean."""
+
+    def classify(self, features: Batch) -> Output:
+        real, fake = features["face"].unbind(-1)
+        return {"logits": features["face"].mean(1), "frame_logits": {"face": fake - real}}
 
 
 def fake_logit(output: Output) -> Tensor:
