@@ -6,10 +6,12 @@ import typer
 from typer.core import TyperGroup
 
 from blinktrace.errors import BlinktraceError
+from blinktrace_cli.ablate import ablate
 from blinktrace_cli.analyze import analyze
 from blinktrace_cli.compare import compare
 from blinktrace_cli.evaluate import evaluate
 from blinktrace_cli.prepare import prepare
+from blinktrace_cli.probe import probe
 from blinktrace_cli.serve import serve
 from blinktrace_cli.terminal import complain
 from blinktrace_cli.train import train
@@ -36,4 +38,6 @@ app.command()(serve)
 app.command()(prepare)
 app.command()(train)
 app.command()(evaluate)
+app.command()(ablate)
 app.command()(compare)
+app.command()(probe)

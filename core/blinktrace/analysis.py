@@ -13,6 +13,7 @@ import torch
 from joblib import cpu_count
 
 from blinktrace import crops
+from blinktrace.allocator import keep_freed_memory
 from blinktrace.background import ahead
 from blinktrace.checkpoint import Checkpoint
 from blinktrace.explain import overlays_of
@@ -21,6 +22,7 @@ from blinktrace.faces.tracker import follow_faces
 from blinktrace.history import History
 from blinktrace.judgement import judge
 from blinktrace.limits import Limits
+from blinktrace.models.folding import fold_batch_norm
 from blinktrace.report import ModelInfo, Overlay, Progress, Report, VideoInfo
 from blinktrace.reporting import build_report
 from blinktrace.scoring import Moment, Scorer, Window
@@ -45,9 +47,11 @@ class Analyzer:
         # Decoding and the mesh have threads of their own, and a network this small gains little beyond four.
         torch.set_num_threads(min(max(self._threads - 2, 1), 4))
         cv2.setNumThreads(1)
+        keep_freed_memory(48)
         self._checkpoint = Checkpoint.load(checkpoint)
-        self._detector = self._checkpoint.detector.requires_grad_(False)
-        self._detector.to("cuda" if torch.cuda.is_available() else "cpu")
+        self._detector = self._checkpoint.detector
+        fold_batch_norm(self._detector)
+        self._detector.requires_grad_(False).to("cuda" if torch.cuda.is_available() else "cpu")
         self._mesh = FaceMesh()
         self._busy = Lock()
 

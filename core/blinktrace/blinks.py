@@ -17,11 +17,11 @@ _LEVEL_PERCENTILE = 70
 _SHOULDER_S = 0.35
 _MIN_DIP = 0.17  # of the open level
 _MIN_FALL = 0.5  # of the dip, within `_SHOULDER_S`
-_MIN_RISE = 0.6  # of the dip, on both sides
+_MIN_RISE = 0.75  # of the dip, on both sides
 _NOISE_DIPS = 5
 _QUICK_S = 0.25
-_SHARE_IF_QUICK = 0.55  # of the person's typical depth
-_SHARE_IF_SLOW = 0.8
+_SHARE_IF_QUICK = 0.4  # of the person's typical depth
+_SHARE_IF_SLOW = 0.6
 _MAX_CLOSED_S = 1.0
 _MIN_RATE_S = 3.0
 
@@ -76,7 +76,9 @@ def _dips(times: np.ndarray, values: np.ndarray) -> Iterator[tuple[float, Blink]
     noise = 1.48 * np.median(np.abs(closure - ndimage.median_filter(closure, _RATE_HZ // 2)))
 
     shoulder = int(_SHOULDER_S * _RATE_HZ)
-    peaks, found = signal.find_peaks(closure, height=max(_MIN_DIP, _NOISE_DIPS * noise), prominence=0, wlen=2 * _RATE_HZ)
+    peaks, found = signal.find_peaks(
+        closure, height=max(_MIN_DIP, _NOISE_DIPS * noise), prominence=0, wlen=2 * _RATE_HZ
+    )
     _, _, starts, ends = signal.peak_widths(
         closure, peaks, 0.6, (found["prominences"], found["left_bases"], found["right_bases"])
     )

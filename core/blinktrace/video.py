@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
@@ -17,6 +17,7 @@ from blinktrace.limits import Limits
 # Only formats that hold their own pictures: a playlist would make FFmpeg open other files.
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,gif,mxf,dv,h264,hevc,m4v,ivf,yuv4mpegpipe"
 _MAX_JUMP_S = 10.0
+_CUT_SHORT = "The video is cut short or damaged. Export or copy it again."
 _PHOTO = "The file holds a single picture. Send a video of at least two seconds."
 
 
@@ -25,17 +26,15 @@ class Video:
 
     def __init__(self, path: str | os.PathLike[str], limits: Limits | None = None, threads: int = 1) -> None:
         self._limits = limits or Limits()
-        self._container = _open(Path(path), self._limits)
         self.duration_s = 0.0
         self.damaged = False
-        try:
+        with ExitStack() as opened:
+            self._container = _open(Path(path), self._limits, opened)
             self._stream = self._pick_stream()
             self.stated_duration_s = self._stated_duration_s()
             self._limits.check_resolution(self._stream.width, self._stream.height)
             self._limits.check_duration(self.stated_duration_s or 0)
-        except BaseException:
-            self._container.close()
-            raise
+            self._opened = opened.pop_all()
         self._stream.thread_type = "AUTO"
         self._stream.codec_context.thread_count = threads
 
@@ -43,7 +42,7 @@ class Video:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._container.close()
+        self._opened.close()
 
     def frames(self) -> Iterator[Frame]:
         """Every picture in order. Time starts at zero and always rises."""
@@ -74,6 +73,8 @@ class Video:
             self.damaged = True
 
     def _pick_stream(self) -> av.VideoStream:
+        if not self._container.streams:
+            raise DamagedVideoError(_CUT_SHORT)
         streams = [s for s in self._container.streams.video if not s.disposition & Disposition.attached_pic]
         if not streams:
             raise NotAVideoError("The file has no moving picture, only sound or data. Send a video.")
@@ -96,30 +97,34 @@ class Video:
                         yield stored
                 except av.FFmpegError:
                     self.damaged = True
-        except (av.FFmpegError, IndexError):  # PyAV raises IndexError when damage invents a new stream
+        except (av.FFmpegError, OSError, IndexError):  # PyAV raises IndexError when damage invents a new stream
             self.damaged = True
             with suppress(av.FFmpegError):
                 yield from self._stream.decode(None)
 
 
-def _open(path: Path, limits: Limits) -> av.container.InputContainer:
+def _open(path: Path, limits: Limits, opened: ExitStack) -> av.container.InputContainer:
     try:
         size = path.stat().st_size
-        with path.open("rb") as file:
-            head = file.read(12)
+        file = opened.enter_context(path.open("rb", buffering=0))
+        head = file.read(12)
+        file.seek(0)
     except OSError as error:
         raise FileUnreadableError(f"The file cannot be read ({error.strerror}). Check its path.") from error
     if not head:
         raise EmptyFileError("The file is empty (0 bytes). Check that the recording or the copy finished.")
     limits.check_size(size)
+    file.name = "video"  # FFmpeg would take "http:x" for an address and "%d.jpg" for a series of photos
     try:
-        # An absolute path, so that FFmpeg cannot take a name such as "http:x" for an address.
-        return av.open(str(path.absolute()), options={"format_whitelist": _CONTAINERS}, metadata_errors="ignore")
+        only_videos = {"format_whitelist": _CONTAINERS}
+        return opened.enter_context(
+            av.open(file, "r", options=only_videos, metadata_errors="ignore", buffer_size=2**18)
+        )
     except (av.FFmpegError, OSError) as error:
         if head.startswith((b"\xff\xd8\xff", b"\x89PNG")) or head[8:12] == b"WEBP":
             raise NotAVideoError(_PHOTO) from error
         if head[4:8] == b"ftyp" or head.startswith(b"\x1a\x45\xdf\xa3"):
-            raise DamagedVideoError("The video is cut short or damaged. Export or copy it again.") from error
+            raise DamagedVideoError(_CUT_SHORT) from error
         raise NotAVideoError("The file is not a video. Send an MP4, MOV, WebM, MKV or AVI file.") from error
 
 

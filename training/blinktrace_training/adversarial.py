@@ -18,9 +18,7 @@ def pgd(detector: Detector, batch: Batch, labels: Tensor, epsilon: float, steps:
     if epsilon == 0 or not detector.streams:
         return batch
     step_size = epsilon * min(1, 2.5 / steps)
-    noise = {
-        name: torch.empty_like(batch[name]).uniform_(-epsilon, epsilon) * (steps > 1) for name in detector.streams
-    }
+    noise = {name: torch.empty_like(batch[name]).uniform_(-epsilon, epsilon) * (steps > 1) for name in detector.streams}
     with evaluating(detector), torch.enable_grad(), torch.autocast(labels.device.type, enabled=False):
         for _ in range(steps):
             images = {name: (batch[name] + noise[name]).clamp(0, 1).requires_grad_() for name in noise}

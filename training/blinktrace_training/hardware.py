@@ -1,8 +1,6 @@
 """The device that this process trains on, and its place among the processes that torchrun started."""
 
-import ctypes
 import os
-import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,6 +8,7 @@ from dataclasses import dataclass
 import torch
 from torch import distributed
 
+from blinktrace.allocator import keep_freed_memory
 from blinktrace.errors import DataError
 
 
@@ -41,7 +40,7 @@ def claim(wanted: str | None = None) -> Iterator[Hardware]:
     device = torch.device(kind, int(os.environ.get("LOCAL_RANK", 0))) if kind == "cuda" else torch.device(kind)
     if kind == "cuda":
         torch.cuda.set_device(device)
-    _keep_freed_memory()
+    keep_freed_memory(2000)
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield Hardware(device)
         return
@@ -50,11 +49,3 @@ def claim(wanted: str | None = None) -> Iterator[Hardware]:
         yield Hardware(device, distributed.get_rank(), distributed.get_world_size())
     finally:
         distributed.destroy_process_group()
-
-
-def _keep_freed_memory() -> None:
-    """glibc hands each large tensor back to the kernel, and faulting it in again is a quarter of a CPU step."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_max = -1, -4
-        ctypes.CDLL(None).mallopt(trim_threshold, 2**31 - 1)
-        ctypes.CDLL(None).mallopt(mmap_max, 0)

@@ -14,7 +14,10 @@ from blinktrace.models import Detector
 from blinktrace_training.dataset import Examples
 from blinktrace_training.hardware import Hardware
 from blinktrace_training.losses import Objective
+from blinktrace_training.muon import Muon
 from blinktrace_training.recipe import Phase
+
+_OPTIMISERS = {"adamw": torch.optim.AdamW, "adam": torch.optim.Adam, "muon": Muon}
 
 
 class Learner:
@@ -29,7 +32,7 @@ class Learner:
         for name, parameter in self._learning.items():
             scale = next((s for pattern, s in phase.lr_scale.items() if fnmatchcase(name, pattern)), 1.0)
             groups.setdefault(scale, []).append(parameter)
-        self._optimiser = {"adamw": torch.optim.AdamW, "adam": torch.optim.Adam}[phase.optimiser](
+        self._optimiser = _OPTIMISERS[phase.optimiser](
             [{"params": parameters, "scale": scale} for scale, parameters in groups.items()],
             weight_decay=phase.weight_decay,
             foreach=True,

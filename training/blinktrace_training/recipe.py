@@ -55,7 +55,7 @@ class Phase(_Section):
     batch: Annotated[int, Field(ge=2, multiple_of=2)] = 16  # on each process; half real, half fake
     steps_per_clip: PositiveInt | None = None  # by default a whole window; 1 lets stills count
     train: list[str] = ["*"]  # patterns of the parameters that learn
-    optimiser: Literal["adamw", "adam"] = "adamw"
+    optimiser: Literal["adamw", "adam", "muon"] = "adamw"
     lr: PositiveFloat = 3e-4
     lr_scale: dict[str, PositiveFloat] = {}  # by pattern
     weight_decay: NonNegativeFloat = 1e-4
@@ -125,9 +125,21 @@ def _read(name: str | os.PathLike[str], beside: Path, seen: tuple[Path, ...]) ->
     return _merged(_read(str(parent), path.parent, (*seen, path.resolve())), settings) if parent else settings
 
 
+class _Loader(yaml.SafeLoader):
+    """PyYAML lets the later of two equal keys win in silence."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        keys = [key.value for key, _ in node.value]
+        for index, (key, _) in enumerate(node.value):
+            if key.value in keys[:index]:
+                raise yaml.YAMLError(f"{key.value} is given again on line {key.start_mark.line + 1}.")
+        return node
+
+
 def _parse(text: str | bytes, what: str) -> Any:
     try:
-        return yaml.safe_load(text)
+        return yaml.load(text, _Loader)
     except yaml.YAMLError as error:
         raise DataError(f"{what} is not valid YAML: {' '.join(str(error).split())}") from error
 

@@ -6,30 +6,39 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from google.protobuf import text_format
-from mediapipe.framework.calculator_pb2 import CalculatorGraphConfig
-from mediapipe.framework.formats.rect_pb2 import NormalizedRect
-from mediapipe.python.solution_base import SolutionBase
+from mediapipe.framework.formats import landmark_pb2  # noqa: F401 (get_proto needs its types registered)
+from mediapipe.python import CalculatorGraph, ImageFormat, packet_creator, packet_getter
 from mediapipe.python.solutions.face_detection import FaceDetection
 
 from blinktrace import crops
 from blinktrace.frame import Frame
 
 _INPUT_SIDE = 192  # of both networks
-# The mesh alone, without the detector and the memory of earlier frames that FaceMesh wraps around it.
+# The refined mesh's network alone, without the detector, the cropping and the memory of earlier frames
+# that MediaPipe's FaceMesh wraps around it.
 _MESH_GRAPH = """
-input_stream: "image"  input_stream: "roi"  input_side_packet: "refine"  output_stream: "landmarks"
-node {
-  calculator: "FaceLandmarkCpu"
-  input_stream: "IMAGE:image"  input_stream: "ROI:roi"  input_side_packet: "WITH_ATTENTION:refine"
-  output_stream: "LANDMARKS:landmarks"
-}
+input_stream: "image"  output_stream: "points"  output_stream: "presence"
+node { calculator: "TensorConverterCalculator"  input_stream: "IMAGE:image"  output_stream: "TENSORS:input"
+       options { [mediapipe.TensorConverterCalculatorOptions.ext] { zero_center: false } } }
+node { calculator: "TfLiteCustomOpResolverCalculator"  output_side_packet: "OP_RESOLVER:ops" }
+node { calculator: "InferenceCalculator"  input_stream: "TENSORS:input"  input_side_packet: "OP_RESOLVER:ops"
+       output_stream: "TENSORS:output"
+       options { [mediapipe.InferenceCalculatorOptions.ext] {
+         model_path: "mediapipe/modules/face_landmark/face_landmark_with_attention.tflite"
+         delegate { xnnpack { num_threads: 1 } } } } }
+node { calculator: "SplitTensorVectorCalculator"  input_stream: "output"  output_stream: "parts"  output_stream: "flag"
+       options { [mediapipe.SplitVectorCalculatorOptions.ext] { ranges { end: 6 }  ranges { begin: 6  end: 7 } } } }
+node { calculator: "TensorsToFloatsCalculator"  input_stream: "TENSORS:flag"  output_stream: "FLOATS:presence" }
+node { calculator: "TensorsToFaceLandmarksWithAttention"
+       input_stream: "TENSORS:parts"  output_stream: "LANDMARKS:points" }
 """
-_WHOLE_IMAGE = NormalizedRect(x_center=0.5, y_center=0.5, width=1, height=1)
+# One point of a serialised NormalizedLandmarkList. Reading them as objects costs a sixth of the network's time.
+_POINT = np.dtype({"names": ["x", "y", "z"], "formats": ["<f4"] * 3, "offsets": [3, 8, 13], "itemsize": 17})
 
 warnings.filterwarnings("ignore", message="SymbolDatabase.GetPrototype")
 
@@ -67,32 +76,39 @@ class FaceMesh:
     def __init__(self) -> None:
         with _native_logs_muted():
             self._detector = FaceDetection(min_detection_confidence=0.5, model_selection=1)
-            graph = text_format.Parse(_MESH_GRAPH, CalculatorGraphConfig())
-            self._mesh = SolutionBase(graph_config=graph, side_inputs={"refine": True}, outputs=["landmarks"])
+            self._mesh = CalculatorGraph(graph_config=_MESH_GRAPH)
+            self._outputs: dict[str, Any] = {}
+            for stream in ("points", "presence"):
+                self._mesh.observe_output_stream(stream, self._outputs.__setitem__)
+            self._mesh.start_run()
+            self._stamps = count()
             blank, whole = Frame.from_rgb(np.zeros((16, 16, 3), np.uint8)), Square(8, 8, 16)
             self.detect(blank, whole)  # the networks load, and log, on first use
             self.fit(blank, whole)
 
-    def detect(self, frame: Frame, view: Square) -> list[Square]:
-        """Regions of `view` that probably hold a face."""
+    def detect(self, frame: Frame, view: Square) -> dict[Square, float]:
+        """Regions of `view` that probably hold a face, with the detector's confidence."""
         to_frame = view.input_to_frame()
-        found = []
+        found = {}
         for detection in self._detector.process(frame.cut(to_frame, _INPUT_SIDE)).detections or []:
             box = detection.location_data.relative_bounding_box
             left, right = detection.location_data.relative_keypoints[:2]
             centre = np.array([box.xmin + box.width / 2, box.ymin + box.height / 2]) * _INPUT_SIDE
             x, y, _ = to_frame @ [*centre, 1]
             angle = view.angle + crops.roll(np.array([left.x, left.y]), np.array([right.x, right.y]))
-            found.append(Square(x, y, 1.5 * max(box.width, box.height) * view.side, angle))
+            found[Square(x, y, 1.5 * max(box.width, box.height) * view.side, angle)] = detection.score[0]
         return found
 
     def fit(self, frame: Frame, region: Square) -> np.ndarray | None:
         """The mesh (468, 3) of the face in `region`, in the frame's pixels, or None if no face is there."""
         to_frame = region.input_to_frame()
-        found = self._mesh.process({"image": frame.cut(to_frame, _INPUT_SIDE), "roi": _WHOLE_IMAGE}).landmarks
-        if found is None:
+        image = packet_creator.create_image_frame(frame.cut(to_frame, _INPUT_SIDE), image_format=ImageFormat.SRGB)
+        self._mesh.add_packet_to_input_stream("image", image.at(next(self._stamps)))
+        self._mesh.wait_until_idle()
+        if packet_getter.get_float_list(self._outputs["presence"])[0] < 0:  # a logit
             return None
-        points = np.array([(p.x, p.y, p.z) for p in found.landmark[: crops.MESH_POINTS]])
+        found = np.frombuffer(packet_getter.get_proto(self._outputs["points"]).SerializeToString(), _POINT)
+        points = np.column_stack([found[axis] for axis in "xyz"])[: crops.MESH_POINTS].astype(float)
         return crops.transformed(points * _INPUT_SIDE, to_frame)
 
     def settle(self, frame: Frame, region: Square) -> np.ndarray | None:

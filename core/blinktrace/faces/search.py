@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from blinktrace.faces.mesh import FaceMesh, Square
 from blinktrace.frame import Frame
 
 _SAME_FACE_OFFSET = 0.25
+_SURE = 0.85
+_TURNS = (math.pi / 2, -math.pi / 2, math.pi)  # a camera held sideways or upside down
 _TILE_FROM_PX = 800  # in a smaller frame, the whole view finds every face that is large enough to judge
 
 
@@ -25,13 +28,24 @@ class Search:
         found: list[np.ndarray] = []
         taken = list(known)
         for view in self._views(frame, taken, just_lost):
-            for region in self._mesh.detect(frame, view):
-                if overlaps(region, taken) or (points := self._mesh.settle(frame, region)) is None:
+            for region, confidence in self._mesh.detect(frame, view).items():
+                if overlaps(region, taken):
                     continue
-                if not overlaps(Square.around(points), taken):
+                points = self._mesh.settle(frame, region if confidence > _SURE else self._upright(frame, region))
+                if points is not None and not overlaps(Square.around(points), taken):
                     found.append(points)
                     taken.append(Square.around(points))
         return found
+
+    def _upright(self, frame: Frame, region: Square) -> Square:
+        """A face on its side is detected weakly and the wrong way up, and the mesh would then keep it so."""
+        nearby: dict[Square, float] = {}
+        for angle in (0, *_TURNS):
+            found = self._mesh.detect(frame, Square(region.x, region.y, 3 * region.side, angle))
+            nearby |= {other: confidence for other, confidence in found.items() if overlaps(other, [region])}
+            if max(nearby.values(), default=0) > _SURE:
+                break
+        return max(nearby, key=nearby.__getitem__, default=region)
 
     def _views(self, frame: Frame, taken: list[Square], just_lost: bool) -> Iterator[Square]:
         """`taken` grows while this is read, so the rarer views are only tried when the others found nothing."""
@@ -48,9 +62,12 @@ class Search:
                 yield Square(whole.x, whole.y, 2 * whole.side)
             if whole.side >= _TILE_FROM_PX or not taken:
                 yield from tiles
-            for angle in (math.pi / 2, -math.pi / 2, math.pi):  # a camera held sideways or upside down
+            for angle in _TURNS:
                 if not taken:
                     yield Square(whole.x, whole.y, whole.side, angle)
+            if not taken:  # both small and turned: one way each time
+                yield from (replace(tile, angle=_TURNS[self._turn % len(_TURNS)]) for tile in tiles)
+                self._turn += 1
         elif whole.side >= _TILE_FROM_PX and taken and min(r.side for r in taken) < whole.side / 5:
             self._turn += 1  # where one face is small, others may be too small for the whole view
             yield tiles[self._turn % len(tiles)]

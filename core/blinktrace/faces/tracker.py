@@ -65,6 +65,12 @@ def follow_faces(frames: Iterable[Frame], mesh: FaceMesh) -> Iterator[Step]:
             recent.append(frame)
 
 
+def _may_be_blinking(ears: list[float]) -> bool:
+    """Whether the lids are low and on the move. Eyes that stay lowered need no closer look."""
+    level = sorted(ears)[len(ears) * 7 // 10]
+    return min(ears[-2:]) < _DIP * level and max(ears[-3:]) - min(ears[-3:]) > (1 - _DIP) * level
+
+
 def _is_cut(frames: list[Frame], region: Square) -> bool:
     """A quick turn of the head changes a face as much as a cut does, but not its surroundings within one frame."""
     around = crops.similarity(np.full(2, 8), np.array([region.x, region.y]), region.side / 10, 0)
@@ -125,7 +131,7 @@ class _Tracker:
         points = sighting.points
         ear = crops.eye_aspect_ratio(points)
         ear_between = []
-        if person.ears and min(ear, person.ears[-1]) < _DIP * np.percentile([*person.ears, ear], 70):
+        if _may_be_blinking([*person.ears, ear]):
             for skipped in between:
                 region = person.region if skipped.time_s - person.seen_s < 0.05 else sighting.region
                 if (dense := self._mesh.fit(skipped, region)) is not None:

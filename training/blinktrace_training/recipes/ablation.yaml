@@ -1,6 +1,24 @@
-# `default` on a budget that a laptop can pay nine times over.
+# `default`'s model and data, on a budget that a laptop can pay nine times over.
 extends: default
+val_videos: 30
 phases:
-  frames: {epochs: 1, samples: 2400, lr: 1.0e-3, schedule: cosine, warmup_steps: 10, average: 0}
-  harden: {epochs: 1, samples: 240, average: 0}
-  clips: {epochs: 1, samples: 320, lr: 1.0e-3}
+  start: null
+  frames:
+    epochs: 1
+    samples: 3200
+    lr: 1.2e-3
+    schedule: linear
+    warmup_steps: 5
+    average: 0
+    loss: {adversarial: 0.2}
+    attack: {epsilon: 0.5, steps: 1, share: 0.125}
+  harden: null
+  clips:
+    epochs: 1
+    samples: 240
+    batch: 8
+    train: [narrow.*, lstm.*, blink_head.*, classifier.*, vote_weights]
+    lr: 1.0e-3
+    schedule: linear
+    average: 0
+    loss: {clip: 1, blink: 0.05, label_smoothing: 0.04}

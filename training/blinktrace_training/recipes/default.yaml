@@ -27,9 +27,9 @@ data:
     thbench: animated portraits and generated talking heads
 
 phases:
-  # The encoders learn from single frames, where stills count too.
-  frames:
-    epochs: 9
+  # The encoders learn from single frames first, where stills count too.
+  start: &single_frames
+    epochs: 2
     samples: 9600
     batch: 24
     steps_per_clip: 1
@@ -42,3 +42,13 @@ phases:
     gradient_norm: 5
     average: 0.995
     loss: {clip: 0, frames: 1, label_smoothing: 0.04}
+  frames:
+    <<: *single_frames
+    epochs: 6
+    samples: 8000
+    batch: 32
+    optimiser: muon
+    lr: 8.0e-4
+    lr_scale: {encoders.frames.*: 0.5}
+    warmup_steps: 10
+    average: 0.99

@@ -1,0 +1,113 @@
+import csv
+import hashlib
+import threading
+from itertools import islice
+
+import av
+import cv2
+import numpy as np
+import pytest
+
+from blinktrace import Analyzer
+from tests.conftest import BLINKS_AT
+from tests.videos import SIDE, portrait_frames, write_video
+
+
+def codes(finding):
+    return {warning.code for warning in finding.warnings}
+
+
+def test_a_report_describes_the_whole_video(analyzer, face_video):
+    report = analyzer.analyze(face_video)
+    assert [(b.start_s + b.end_s) / 2 for b in report.blinks] == pytest.approx(BLINKS_AT, abs=0.07)
+    assert report.blink_rate == pytest.approx(30, abs=1)
+    assert (report.sequences[0].start_s, report.sequences[-1].end_s) == (0, 4)
+    assert report.video.sha256 == hashlib.sha256(face_video.read_bytes()).hexdigest()
+    assert report.faces[0].sequences == report.sequences
+
+
+def test_one_thread_gives_the_same_report_as_many(analyzer, two_face_video):
+    assert Analyzer(threads=1).analyze(two_face_video) == analyzer.analyze(two_face_video)
+
+
+def test_two_people_keep_their_own_blinks(analyzer, two_face_video):
+    report = analyzer.analyze(two_face_video)
+    left, right = sorted(report.faces, key=lambda face: face.boxes[0].x)
+    assert (len(left.blinks), len(right.blinks)) == (2, 1)
+    assert "several_faces" in codes(report)
+    assert report.fake_probability == max(left.fake_probability, right.fake_probability)
+
+
+def test_time_without_a_face_is_reported_and_not_counted(analyzer, tmp_path):
+    frames = [np.full((SIDE, SIDE, 3), 128, np.uint8)] * 45 + list(portrait_frames(4, 15, blinks_at=(1, 3)))
+    report = analyzer.analyze(write_video(tmp_path / "v.mp4", frames, 15))
+    assert any(warning.message.startswith("No face from 0.0 s to 3.") for warning in report.warnings)
+    assert report.blink_rate == pytest.approx(30, abs=2)
+
+
+def held_photograph():
+    rng = np.random.default_rng(0)
+    return ((f + rng.normal(0, 4, f.shape)).clip(0, 255).astype(np.uint8) for f in portrait_frames(3, 10, talks=False))
+
+
+TOO_LITTLE = {
+    "frozen": ("no_motion", lambda: [next(portrait_frames(1))] * 30),
+    "held photograph": ("no_motion", held_photograph),
+    "brief": ("too_brief", lambda: portrait_frames(0.5, 10)),
+    "dark": ("too_dark", lambda: (frame // 12 for frame in portrait_frames(2, 10))),
+    "black": ("too_dark", lambda: [np.zeros((SIDE, SIDE, 3), np.uint8)] * 20),
+    "small": ("face_too_small", lambda: (cv2.resize(f, (80, 80), interpolation=3) for f in portrait_frames(2, 10))),
+}
+
+
+@pytest.mark.parametrize("kind", TOO_LITTLE)
+def test_too_little_to_judge_is_inconclusive_and_says_why(analyzer, tmp_path, kind):
+    code, frames = TOO_LITTLE[kind]
+    report = analyzer.analyze(write_video(tmp_path / "v.mp4", frames(), 10))
+    assert (report.verdict, report.confidence) == ("INCONCLUSIVE", None)
+    assert code in codes(report)
+
+
+def test_cancelling_stops_every_thread_and_leaves_the_analyzer_usable(analyzer, face_video):
+    def cancel(progress):
+        raise KeyboardInterrupt
+
+    before = set(threading.enumerate())
+    with pytest.raises(KeyboardInterrupt):
+        analyzer.analyze(face_video, on_progress=cancel)
+    assert set(threading.enumerate()) <= before
+    assert len(analyzer.analyze(face_video).blinks) == 2
+
+
+@pytest.fixture(scope="module")
+def scenes(corpus):
+    """The frames of FaceForensics++ validation videos: each real one with its face swap."""
+    with (corpus / "videos.csv").open() as file:
+        rows = [
+            r for r in csv.DictReader(file) if (r["dataset"], r["split"], r["compression"]) == ("ffpp", "val", "c23")
+        ]
+
+    def frames(scene, method):
+        (row,) = [row for row in rows if (row["scene"], row["method"]) == (scene, method)]
+        with av.open(corpus / row["file"]) as video:
+            return [f.to_ndarray(format="rgb24") for f in islice(video.decode(video=0), 90)]
+
+    return [(frames(s, "original"), frames(s, "Deepfakes")) for s in sorted({row["scene"] for row in rows})[:1]]
+
+
+def test_a_faked_person_beside_a_real_one_is_named(analyzer, scenes, tmp_path):
+    real, fake = scenes[0]
+    report = analyzer.analyze(write_video(tmp_path / "v.mp4", map(np.hstack, zip(real, fake, strict=True))))
+    assert {face.boxes[0].x > 0.5: face.verdict == "FAKE" for face in report.faces} == {False: False, True: True}
+    assert report.verdict == "FAKE"
+    assert any("on the right" in warning.message for warning in report.warnings)
+
+
+def test_three_faked_seconds_in_a_real_minute_are_located(analyzer, scenes, tmp_path):
+    real, fake = (frames[::3] for frames in scenes[0])
+    back_and_forth = real + real[::-1]
+    report = analyzer.analyze(
+        write_video(tmp_path / "v.mp4", back_and_forth * 6 + fake + real[::-1] + back_and_forth * 3, 10)
+    )
+    assert report.verdict == "FAKE"
+    assert 35.5 <= max(report.sequences, key=lambda sequence: sequence.fake_probability).start_s <= 38

@@ -1,0 +1,108 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from blinktrace import clips, decision, series
+from blinktrace.checkpoint import Checkpoint
+from blinktrace.decision import Calibration
+from blinktrace.models import fake_logit
+from blinktrace.scoring import Moment, Score, Scorer
+
+PLAIN = Calibration(slope=1, intercept=0, real_spread=1, real_below=0.3, fake_above=0.7)
+
+
+@pytest.fixture(scope="module")
+def detector():
+    return Checkpoint.load().detector
+
+
+def moments(times):
+    rng = np.random.default_rng(0)
+    return [
+        Moment(time_s, rng.integers(0, 256, (224, 224, 3), np.uint8), rng.uniform(0.1, 0.3), np.zeros((468, 2)))
+        for time_s in times
+    ]
+
+
+def scored(detector, steps):
+    scorer = Scorer(detector)
+    return [window for moment in steps for window in scorer.add(moment)] + scorer.finish()
+
+
+def scores(logits):
+    return [Score(0.8 * i, 0.8 * i + 1.6, logit) for i, logit in enumerate(logits)]
+
+
+@given(steps=st.integers(0, 200), window=st.integers(1, 30))
+def test_windows_cover_every_step_without_repeats(steps, window):
+    found = clips.windows(steps, window)
+    assert {step for span in found for step in span} == set(range(steps))
+    assert len(set(found)) == len(found)
+    assert all(len(span) == min(window, steps) for span in found)
+
+
+@settings(max_examples=6)
+@given(st.lists(st.integers(1, 37), min_size=1, max_size=2))
+def test_streaming_gives_each_run_its_own_windows(detector, lengths):
+    runs = [10 * index + np.arange(length) / 10 for index, length in enumerate(lengths)]
+    expected = [run[span.start : span.stop].tolist() for run in runs for span in clips.windows(len(run), 16)]
+    found = scored(detector, moments(np.concatenate(runs)))
+    assert [[moment.time_s for moment in window.moments] for window in found] == expected
+
+
+def test_a_streamed_window_scores_as_the_same_clip_does_in_training(detector):
+    steps = moments(np.arange(32) / 10)
+    clip = clips.Clip([m.face for m in steps[8:24]], np.array([m.ear for m in steps[8:24]]), np.zeros((16, 468, 2)))
+    with torch.no_grad():
+        expected = fake_logit(detector(clip.batch(detector.streams))).item()
+    assert scored(detector, steps)[1].score.logit == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("changed", ["frames", "face", "ear"])
+def test_each_input_moves_the_shipped_logit(detector, changed):
+    steps = moments(np.arange(16) / 10)
+    batch = clips.Clip([m.face for m in steps], np.full(16, 0.3), np.zeros((16, 468, 2))).batch(detector.streams)
+    other = batch[changed].clone()
+    other[:, 1:3] *= 0.2
+    with torch.no_grad():
+        assert abs(fake_logit(detector(batch)) - fake_logit(detector(batch | {changed: other}))) > 1e-4
+
+
+def test_three_faked_seconds_outweigh_a_real_minute():
+    logits = np.full(74, -2.0)
+    logits[40:42] = 4
+    pooled = decision.pool(scores(logits), real_spread=1)
+    assert PLAIN.verdict(PLAIN.probability(pooled.logit)) == "FAKE"
+    assert pooled.stretch == pytest.approx((32, 34.4))
+
+
+def test_one_odd_window_does_not():
+    logits = np.full(74, -2.0)
+    logits[40] = 4
+    assert decision.pool(scores(logits), real_spread=1).logit < 0
+
+
+def test_length_does_not_raise_the_odds_of_a_false_alarm():
+    rng = np.random.default_rng(0)
+
+    def alarms(windows):  # every 2.4 s is as new as another video: the worst case
+        videos = np.repeat(rng.normal(-2, 1, (300, windows // 3)), 3, axis=1)
+        return np.mean([decision.pool(scores(video), real_spread=1).logit > -0.2 for video in videos])
+
+    assert alarms(75) <= alarms(3) + 0.02
+
+
+def test_an_hour_is_thinned_but_keeps_its_fake_stretch_and_its_blinks():
+    logits = np.full(4500, -3.0)
+    logits[3000] = 3
+    sequences = series.sequences(scores(logits), PLAIN, share=1)
+    assert len(sequences) <= 800
+    assert [s.start_s <= 2400 <= s.end_s for s in sequences if s.fake_probability > 0.5] == [True]
+
+    rows = np.column_stack([np.arange(36000) / 10, np.full(36000, 0.3)])
+    rows[20000, 1] = 0.05
+    points = series.eye_openness(rows, share=1)
+    assert len(points) <= 2400
+    assert min(point.ear for point in points) == 0.05

@@ -1,0 +1,128 @@
+import csv
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from blinktrace import Analyzer
+from blinktrace.errors import DataError
+from blinktrace.models import build_detector
+from blinktrace_training import ablation, loop
+from blinktrace_training.cache import Cache
+from blinktrace_training.dataset import Pairs
+from blinktrace_training.recipe import load_recipe
+from blinktrace_training.validation import calibrate
+
+# torchrun's meeting point would listen on every interface. It shares one that is already open on its port.
+TORCHRUN = """
+import socket, sys, torch.distributed.run
+listener = socket.create_server(("127.0.0.1", 0))
+port = listener.getsockname()[1]
+store = torch.distributed.TCPStore(
+    "127.0.0.1", port, is_master=True, wait_for_workers=False, multi_tenant=True, master_listen_fd=listener.detach()
+)
+torch.distributed.run.main(["--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}", *sys.argv[1:]])
+"""
+
+
+@pytest.fixture(scope="module")
+def run(prepared, tiny_recipe, tmp_path_factory):
+    return loop.train(load_recipe(tiny_recipe), prepared, tmp_path_factory.mktemp("run"), device="cpu")
+
+
+def same_weights(one, other):
+    first, second = load_file(one), load_file(other)
+    return all(torch.equal(first[name], second[name]) for name in first)
+
+
+def test_a_run_records_itself_and_can_be_served(run, prepared, tiny_recipe, face_video):
+    facts = json.loads((run.path / "run.json").read_text())
+    assert (facts["seed"], facts["data_hash"]) == (0, Cache.open(prepared).data_hash)
+    assert load_recipe(run.path / "recipe.yaml") == load_recipe(tiny_recipe)
+    with (run.path / "curves.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert [row["phase"] for row in rows] == ["frames", "frames", "clips", "clips"]
+    assert all(float(rows[-1][term]) >= 0 for term in ("clip", "adversarial", "attention", "blink"))
+    assert Analyzer(run.best).analyze(face_video).overlays
+
+
+@pytest.mark.parametrize("stop", [("frames", 5), ("clips", 2)])
+def test_an_interrupted_run_resumes_to_the_same_weights(run, prepared, tiny_recipe, tmp_path, monkeypatch, stop):
+    def interrupt(phase, done, steps, loss):
+        if (phase, done) == stop:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(loop, "_SAVE_EVERY_S", 0)
+    with pytest.raises(KeyboardInterrupt):
+        loop.train(load_recipe(tiny_recipe), prepared, tmp_path, device="cpu", watcher=loop.Watcher(interrupt))
+    resumed = []
+    watcher = loop.Watcher(lambda phase, done, steps, loss: resumed.append((phase, done)))
+    assert same_weights(
+        loop.train(load_recipe(tiny_recipe), prepared, tmp_path, device="cpu", watcher=watcher).last, run.last
+    )
+    assert resumed[0] == stop
+
+
+def test_other_settings_never_overwrite_a_run(run, prepared, tiny_recipe):
+    with pytest.raises(DataError, match=r"phases\.frames"):
+        loop.train(load_recipe(tiny_recipe, ["phases.frames.lr=0.1"]), prepared, run.path)
+
+
+def test_fine_tuning_starts_from_the_checkpoint(run, prepared, tiny_recipe, tmp_path):
+    recipe = load_recipe(tiny_recipe, ["phases.frames=null", "phases.clips.train=[classifier.*]"])
+    before, after = load_file(run.last), load_file(loop.train(recipe, prepared, tmp_path, init=run.last).last)
+    changed = {name.split(".")[0] for name in before if not torch.equal(before[name], after[name])}
+    assert changed == {"classifier"}
+
+
+def test_two_processes_train_one_model_without_a_decoder_or_mediapipe(prepared, tiny_recipe, tmp_path):
+    for module in ("av", "mediapipe"):
+        (tmp_path / f"{module}.py").write_text("raise ImportError('not on a bare GPU machine')")
+    train = ["train", "--data", prepared, "--recipe", tiny_recipe, "--out", tmp_path / "run", "--device", "cpu"]
+    environment = os.environ | {"GLOO_SOCKET_IFNAME": socket.if_nameindex()[0][1], "PYTHONPATH": str(tmp_path)}
+    with subprocess.Popen([sys.executable, "-c", TORCHRUN, "-m", "blinktrace_cli", *train], env=environment) as job:
+        assert job.wait(300) == 0
+    assert json.loads((tmp_path / "run" / "run.json").read_text())["processes"] == 2
+    assert Analyzer(tmp_path / "run" / "best.safetensors").model_info.name == "lrcn_vit"
+
+
+def test_a_pair_shares_its_scene_and_its_augmentation(prepared, tiny_recipe):
+    recipe = load_recipe(tiny_recipe, ["data.blend_share=0"])
+    detector = build_detector(recipe.detector, recipe.model)
+    examples = Pairs(Cache.open(prepared), detector, recipe.data, recipe.phases["frames"], (0,))[0]
+    red = examples.batch["face"][:, 0, 0].flatten(1)  # the tint leaves this channel nearly alone
+    assert examples.labels.tolist() == [0, 1] * 4
+    assert all(torch.corrcoef(red[row : row + 2])[0, 1] > 0.97 for row in range(0, 8, 2))
+
+
+def test_thresholds_spare_real_videos_first():
+    rng = np.random.default_rng(0)
+    logits, labels = np.r_[rng.normal(-1, 1, 500), rng.normal(1, 1, 500)], np.repeat([0, 1], 500)
+    fitted = calibrate(logits, labels, 1)
+    verdicts = np.array([fitted.verdict(fitted.probability(logit)) for logit in logits])
+    assert fitted.slope == pytest.approx(2, abs=0.3)
+    assert np.mean(verdicts[:500] == "FAKE") <= 0.03
+    assert np.mean(verdicts[500:] == "FAKE") > 0.4
+
+
+def test_a_model_that_ranks_backwards_gives_no_verdict():
+    fitted = calibrate(np.array([2.0, 1, -1, -2]), np.array([0, 0, 1, 1]), 1)
+    assert {fitted.verdict(fitted.probability(logit)) for logit in (-9, 0, 9)} == {"INCONCLUSIVE"}
+
+
+def test_ablations_share_encoders_and_fill_a_table(prepared, tiny_recipe, tmp_path):
+    def train(title, recipe, folder, init):
+        loop.train(recipe, prepared, folder, init=init, device="cpu")
+
+    recipe = load_recipe(tiny_recipe, ["phases.frames.epochs=1", "phases.clips.epochs=1"])
+    table = ablation.ablate(recipe, prepared, tmp_path, train, names=["ear_alone", "one_frame", "shuffled_frames"])
+    assert [row[0] for row in table.rows] == ["Full model", "EAR alone", "One frame", "Shuffled frames"]
+    assert table.rows[1][1].value == 0.5  # a tint cannot move the EAR
+    assert len(list(tmp_path.glob("encoders-*"))) == 1
+    assert "EAR alone" in (tmp_path / "ablations.tex").read_text()
