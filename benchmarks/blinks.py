@@ -1,4 +1,4 @@
-"""Blink F1 on Eyeblink8's series: python benchmarks/blinks.py ../shared/corpus/blinks [dev|test]"""
+"""Blink F1 on Eyeblink8's series: python -m benchmarks.blinks ../shared/corpus/blinks [dev|test]"""
 
 import sys
 from dataclasses import dataclass

@@ -32,6 +32,11 @@ class Calibration(BaseModel):
     def probability(self, logit: float) -> float:
         return 0.5 + 0.5 * math.tanh((self.slope * logit + self.intercept) / 2)
 
+    def probability_among(self, logit: float, faces: int) -> float:
+        """Many faces give many chances of a false alarm, so among them FAKE takes more. Nothing lower changes."""
+        handicapped = self.probability(logit - _handicap(faces, self.real_spread))
+        return max(handicapped, min(self.probability(logit), self.fake_above))
+
     def verdict(self, probability: float) -> Verdict:
         return "FAKE" if probability > self.fake_above else "REAL" if probability < self.real_below else "INCONCLUSIVE"
 
@@ -42,17 +47,17 @@ class Pooled:
     stretch: tuple[float, float] | None  # (start_s, end_s), when one stretch outweighed the face's mean
 
 
-def pool(scores: "Sequence[Score]", real_spread: float, faces: int = 1) -> Pooled:
+def pool(scores: "Sequence[Score]", real_spread: float) -> Pooled:
     """A face's mean, or its most suspect stretch if that stands out by more than chance explains.
 
-    A long video, or one with many `faces`, has more chances to hold an odd stretch. The handicap grows with
-    them (a Bonferroni correction), so that a real video's odds of a false alarm stay those of a short one.
+    A long video has more chances to hold an odd stretch. The handicap grows with them
+    (a Bonferroni correction), so that a real video's odds of a false alarm stay those of a short one.
     """
-    mean = mean_logit(scores) - _handicap(faces, real_spread)
+    mean = mean_logit(scores)
     if not (candidates := stretches(scores)):
         return Pooled(mean, None)
     start_s, end_s, top = max(candidates, key=lambda stretch: stretch[2])
-    top -= _handicap(faces * scored_s(scores) / STRETCH_S, real_spread)
+    top -= _handicap(scored_s(scores) / STRETCH_S, real_spread)
     return Pooled(top, (start_s, end_s)) if top > mean else Pooled(mean, None)
 
 

@@ -48,7 +48,7 @@ class FaceTrack:
         self.steps, self.seen_s = self.steps + 1, sample.time_s
         self.prominence += sample.eye_distance_px
         self._boxes.extend((sample.time_s, *sample.box))
-        if flaw := quality.flaw_of(sample):
+        if flaw := quality.flaw_of(sample.face, sample.eye_distance_px):
             self.flaws[flaw] += 1
             return
         for point in (*sample.ear_between, (sample.time_s, sample.ear)):

@@ -11,6 +11,7 @@ _REASONS: dict[WarningCode, str] = {
     "face_too_small": f"The face is too small{{}}: its eyes are under {quality.MIN_EYE_DISTANCE_PX} pixels apart. "
     "Film closer, or use a copy of higher resolution.",
     "too_dark": "The picture is too dark{}. Film with more light on the face.",
+    "too_blurred": "The face is too blurred{}. Check the focus, or use a less compressed copy.",
     "too_brief": f"The face is seen too briefly{{}}: under {quality.MIN_SECONDS:g} s. Use a few seconds or more.",
     "no_motion": "The face never blinks or changes expression, as in a photograph or a frozen frame, "
     "so there is too little{}. Use a video in which the person speaks or moves.",
@@ -54,8 +55,8 @@ def _obstacle(track: FaceTrack, found: list[Blink]) -> WarningCode | None:
 def _judge(
     track: FaceTrack, found: list[Blink], obstacle: WarningCode | None, faces: int, calibration: Calibration
 ) -> Judgement:
-    pooled = decision.pool(track.scores, calibration.real_spread, faces) if track.scores else None
-    probability = calibration.probability(pooled.logit) if pooled else None
+    pooled = decision.pool(track.scores, calibration.real_spread) if track.scores else None
+    probability = calibration.probability_among(pooled.logit, faces) if pooled else None
     if obstacle or pooled is None or probability is None:
         return Judgement(track, "INCONCLUSIVE", probability, False, found, [too_little(obstacle or "too_brief")])
 

@@ -1,21 +1,33 @@
 """Whether there is enough in a face to judge it."""
 
+import cv2
 import numpy as np
 
 from blinktrace.report import WarningCode
-from blinktrace.samples import FaceSample
 
 MIN_EYE_DISTANCE_PX = 16
 MIN_SECONDS = 1.0
 # A flat picture's mesh only trembles; a living face's moves more than this, in pixels of the aligned face.
-MIN_EXPRESSION_PX = 0.8
+MIN_EXPRESSION_PX = 0.45
 _MIN_HIGHLIGHT = 32  # of 255
+_MIN_DETAIL = 0.11  # 99% of training videos, real or fake, have over 0.13
 
 
-def flaw_of(sample: FaceSample) -> WarningCode | None:
-    if sample.eye_distance_px < MIN_EYE_DISTANCE_PX:
+def flaw_of(face: np.ndarray, eye_distance_px: float) -> WarningCode | None:
+    """Why this aligned face should not be scored. A smear looks like an old fake, whoever it shows."""
+    if eye_distance_px < MIN_EYE_DISTANCE_PX:
         return "face_too_small"
-    return "too_dark" if is_dark(sample.face[::8, ::8]) else None
+    if is_dark(face[::8, ::8]):
+        return "too_dark"
+    return "too_blurred" if _detail(face) < _MIN_DETAIL else None
+
+
+def _detail(face: np.ndarray) -> float:
+    """Fine contrast as a share of coarse contrast, from the brows to the mouth."""
+    grey = cv2.cvtColor(face[40:190, 45:181], cv2.COLOR_RGB2GRAY)
+    grey = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA).astype(np.float32)
+    fine, coarse = (float((grey - cv2.GaussianBlur(grey, (0, 0), sigma)).std()) for sigma in (1, 6))
+    return fine / (coarse + 1e-6)
 
 
 def is_dark(rgb: np.ndarray) -> bool:

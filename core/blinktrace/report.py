@@ -11,6 +11,7 @@ WarningCode = Literal[
     "face_too_small",
     "too_brief",
     "too_dark",
+    "too_blurred",
     "no_motion",
     "uncertain",
     "partly_fake",

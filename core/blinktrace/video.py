@@ -51,10 +51,11 @@ class Video:
         period_s = 1 / min(max(float(self._stream.guessed_rate or 30), 1), 120)
         # MPEG streams may restart their clock where recordings were joined; elsewhere a jump is a held picture.
         clock_may_jump = self._container.format.name in ("mpegts", "mpeg")
+        tick_s = float(self._stream.time_base or period_s)
         count, time_s, clock_s = 0, 0.0, 0.0
         for stored in _deinterlaced(self._decode()):
             self._limits.check_resolution(stored.width, stored.height)
-            stamp_s = clock_s + period_s if stored.pts is None else float(stored.pts * self._stream.time_base)
+            stamp_s = clock_s + period_s if stored.pts is None else stored.pts * tick_s
             step_s = stamp_s - clock_s
             if count and -0.5 < step_s <= 0:  # out of order: the clock holds until the stamps catch up
                 time_s += 1e-3

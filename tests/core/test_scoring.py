@@ -84,6 +84,14 @@ def test_one_odd_window_does_not():
     assert decision.pool(scores(logits), real_spread=1).logit < 0
 
 
+def test_a_crowd_raises_the_bar_for_fake_but_clears_nobody():
+    assert [PLAIN.verdict(PLAIN.probability_among(logit, 10)) for logit in (-0.8, 1, 3)] == [
+        "INCONCLUSIVE",
+        "INCONCLUSIVE",
+        "FAKE",
+    ]
+
+
 def test_length_does_not_raise_the_odds_of_a_false_alarm():
     rng = np.random.default_rng(0)
 

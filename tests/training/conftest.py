@@ -13,7 +13,8 @@ from blinktrace_training.items import Item
 TINY = """
 extends: smoke
 pretrained: false
-model: {window: 4, eye_blocks: 1, eye_size: [16, 48], face_backbone: test_resnet, face_size: 32, face_every: 2, frame_votes: true}
+model: {window: 4, eye_blocks: 1, eye_size: [16, 48], face_backbone: test_resnet, face_size: 32,
+        face_every: 2, frame_votes: true}
 data: {augment: camera, blend_share: 0.3}
 phases:
   main: null

@@ -1,6 +1,5 @@
 """Trains LRCN-ViT with one part taken away at a time, and measures what each part was worth."""
 
-import hashlib
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -65,11 +64,12 @@ def ablate(
         raise DataError(f"The {split} split of {data} holds no video.")
 
     scores = {}
+    stems: dict[str, Path] = {}
     for name in dict.fromkeys(["full", *(names or VARIANTS)]):
         stem, rest = recipes_of(recipe, VARIANTS[name])
         init = None
         if stem:  # variants that train the same encoders share that run
-            folder = out / f"encoders-{hashlib.sha256(stem.model_dump_json().encode()).hexdigest()[:8]}"
+            folder = stems.setdefault(stem.model_dump_json(), out / f"encoders-{name}")
             train(f"{name} (encoders)", stem, folder, None)
             init = folder / "last.safetensors"
         train(name, rest, out / name, init)
@@ -103,10 +103,11 @@ def _scores(run: Path, cache: Cache, split: str) -> dict[str, float]:
         calibration, scores = checkpoint.calibration, {}
         for entry in cache.entries:
             if entry.item.split == split and not entry.item.is_still:
-                windows = score_entry(checkpoint.detector, cache, entry)
-                if checkpoint.detector.window == 1:  # one frame of the video, not a mean over many
-                    windows = [windows[len(windows) // 2]]
-                scores[entry.item.path] = calibration.probability(decision.pool(windows, calibration.real_spread).logit)
+                # "One frame" is one frame of the video, not a mean over many.
+                windows = score_entry(checkpoint.detector, cache, entry, middle_only=checkpoint.detector.window == 1)
+                if windows:
+                    pooled = decision.pool(windows, calibration.real_spread)
+                    scores[entry.item.path] = calibration.probability(pooled.logit)
         saved.write_text(json.dumps(scores))
     return json.loads(saved.read_bytes())
 

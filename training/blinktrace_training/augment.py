@@ -28,6 +28,10 @@ def draw_none(_: Generator) -> Augmentation:
     return Augmentation([])
 
 
+def draw_gentle(rng: Generator) -> Augmentation:
+    return Augmentation([colour(rng, 0.7)], rng.random() < 0.5)
+
+
 def draw_plan(rng: Generator) -> Augmentation:
     """The research plan's: flip, colour jitter, noise, and JPEG at 70 to 100."""
     changes = [colour(rng, 1), _noise(rng, rng.uniform(0, 5)), _codec(".jpg", int(rng.integers(70, 101)))]

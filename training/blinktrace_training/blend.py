@@ -84,11 +84,11 @@ def _retexture(rng: Generator, may_keep: bool) -> Change:
 def _mask(points: np.ndarray, outline: np.ndarray, shrink: float, feather: float) -> np.ndarray:
     hull = cv2.convexHull(np.rint(points.mean(0) + shrink * (points - points.mean(0))).astype(np.int32))
     mask = cv2.fillConvexPoly(np.zeros((SIDE, SIDE), np.float32), hull, (1.0,))
-    return cv2.GaussianBlur(cv2.remap(mask, outline, None, cv2.INTER_LINEAR), (0, 0), feather).clip(0, 1)  # type: ignore[call-overload]
+    return cv2.GaussianBlur(cv2.remap(mask, outline, None, cv2.INTER_LINEAR), (0, 0), feather).clip(0, 1)
 
 
 def _remap(face: np.ndarray, sources: np.ndarray) -> np.ndarray:
-    return cv2.remap(face, sources.astype(np.float32), None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    return cv2.remap(face, sources.astype(np.float32), None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _thin_plate(targets: np.ndarray, sources: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from blinktrace import clips
 from blinktrace.clips import Clip
 from blinktrace.errors import DataError
 from blinktrace.models import Batch, Detector
-from blinktrace_training.augment import AUGMENTATIONS
+from blinktrace_training.augment import AUGMENTATIONS, draw_gentle
 from blinktrace_training.blend import blend
 from blinktrace_training.cache import Cache, Entry, Track
 from blinktrace_training.recipe import Data, Phase
@@ -72,6 +72,7 @@ class Pairs(Dataset[Examples]):
     def __init__(self, cache: Cache, detector: Detector, data: Data, phase: Phase, seed: tuple[int, ...]) -> None:
         self._cache, self._streams, self._data, self._seed = cache, detector.streams, data, seed
         self._pairs, self._steps = phase.batch // 2, phase.steps_per_clip or detector.window
+        self._gentle_share = phase.gentle_share
         entries = [
             entry
             for entry in cache.entries
@@ -97,7 +98,8 @@ class Pairs(Dataset[Examples]):
         batches, eye_labels = [], []
         for _ in range(self._pairs):
             real, fake, mouth_only = (self._blended if rng.random() < self._data.blend_share else self._filmed)(rng)
-            augmentation = AUGMENTATIONS[self._data.augment](rng)
+            gentle = self._gentle_share and rng.random() < self._gentle_share
+            augmentation = (draw_gentle if gentle else AUGMENTATIONS[self._data.augment])(rng)
             for clip in (real, fake):
                 faces = [augmentation(face) for face in clip.faces]
                 batches.append(Clip(faces, clip.ear, clip.landmarks).batch(self._streams))

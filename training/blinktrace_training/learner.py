@@ -25,6 +25,9 @@ class Learner:
         self._detector, self._phase, self._hardware = detector, phase, hardware
         self._steps_per_epoch, self._steps = steps_per_epoch, steps_per_epoch * phase.epochs
         self._learning = _choose_learning(detector, phase.train)
+        for module in detector.modules() if phase.freeze_norm else ():
+            if isinstance(module, nn.BatchNorm2d):
+                module.eval()
         # What is validated and kept.
         self.result = copy.deepcopy(detector) if phase.average else detector
 

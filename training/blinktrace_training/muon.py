@@ -15,7 +15,7 @@ _ADAM_RMS = 0.2  # of a typical AdamW update, so that one learning rate suits bo
 
 class Muon(torch.optim.AdamW):
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
             for weight in group["params"]:
                 if weight.grad is None or weight.ndim < 2 or min(weight.shape[:2]) < _MIN_SIDE:
@@ -28,7 +28,7 @@ class Muon(torch.optim.AdamW):
                 weight.mul_(1 - group["lr"] * group["weight_decay"])
                 weight.sub_(update.reshape(weight.shape), alpha=group["lr"] * _ADAM_RMS * max(update.shape) ** 0.5)
                 weight.grad = None  # AdamW passes over it
-        super().step()
+        return super().step(closure)
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:

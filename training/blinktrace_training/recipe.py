@@ -54,7 +54,9 @@ class Phase(_Section):
     samples: PositiveInt | None = None  # an epoch's clips; by default, one for each training window
     batch: Annotated[int, Field(ge=2, multiple_of=2)] = 16  # on each process; half real, half fake
     steps_per_clip: PositiveInt | None = None  # by default a whole window; 1 lets stills count
+    gentle_share: Share = 0  # of the pairs, those that are only recoloured and mirrored, not degraded
     train: list[str] = ["*"]  # patterns of the parameters that learn
+    freeze_norm: bool = False  # batch norm uses its running statistics, as it will when serving
     optimiser: Literal["adamw", "adam", "muon"] = "adamw"
     lr: PositiveFloat = 3e-4
     lr_scale: dict[str, PositiveFloat] = {}  # by pattern

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from blinktrace import decision
+from blinktrace import decision, quality
 from blinktrace.decision import Calibration
 from blinktrace.errors import DataError
 from blinktrace.models import Detector
@@ -38,17 +38,22 @@ def validation_entries(cache: Cache, limit: int | None = None) -> list[Entry]:
     return chosen
 
 
-def score_entry(detector: Detector, cache: Cache, entry: Entry) -> list[Score]:
+def score_entry(detector: Detector, cache: Cache, entry: Entry, *, middle_only: bool = False) -> list[Score]:
     track, scorer = cache.track(entry), Scorer(detector)
     windows = []
-    for step, time_s in enumerate(track.times_s.tolist()):
-        windows += scorer.add(Moment(time_s, track.face(step), track.ear[step], track.landmarks[step]))
+    for step in [len(track) // 2] if middle_only else range(len(track)):
+        face = track.face(step)
+        if not quality.flaw_of(face, track.eye_distance_px[step]):
+            windows += scorer.add(Moment(float(track.times_s[step]), face, track.ear[step], track.landmarks[step]))
     return [window.score for window in windows + scorer.finish()]
 
 
 def validate(detector: Detector, cache: Cache, entries: list[Entry], kinds: dict[str, str]) -> Validation:
     with evaluating(detector):
-        scores = [score_entry(detector, cache, entry) for entry in entries]
+        scored = {entry: windows for entry in entries if (windows := score_entry(detector, cache, entry))}
+    entries, scores = list(scored), list(scored.values())
+    if len({entry.item.label for entry in entries}) < 2:
+        raise DataError("The val split's real videos, or its fakes, are all too small, dark or blurred to score.")
     labels = np.array([entry.item.label for entry in entries])
     spread = float(np.std([decision.mean_logit(s) for s, label in zip(scores, labels, strict=True) if not label]))
     logits = np.array([decision.pool(video, spread).logit for video in scores])

@@ -1,5 +1,7 @@
 """A timm network as an encoder of single frames."""
 
+from typing import Any
+
 import timm
 import torch
 from timm.models import VisionTransformer
@@ -14,7 +16,7 @@ class Backbone(nn.Module):
 
     def __init__(self, name: str, size: tuple[int, int], pretrained: bool, blocks: int | None = None) -> None:
         super().__init__()
-        options: dict[str, object] = {}
+        options: dict[str, Any] = {}
         if name.startswith("vit_"):
             options = {"img_size": size}
         elif name.startswith("tf_"):
@@ -22,7 +24,7 @@ class Backbone(nn.Module):
         self.net = timm.create_model(name, pretrained=pretrained, num_classes=0, **options)
         if blocks and isinstance(self.net, VisionTransformer):
             self.net.blocks = self.net.blocks[:blocks]
-        self.net.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.net.to(memory_format=torch.channels_last)
         self.width: int = self.net.head_hidden_size  # type: ignore[assignment]
         self.last_map = nn.Identity()
         config = timm.data.resolve_model_data_config(self.net)

@@ -14,6 +14,6 @@ def fold_batch_norm(model: nn.Module) -> None:
     for parent in [part for net in model.modules() if isinstance(net, EfficientNet) for part in net.modules()]:
         for (conv_name, conv), (norm_name, norm) in pairwise(list(parent.named_children())):
             if isinstance(conv, nn.Conv2d) and isinstance(norm, BatchNormAct2d):
-                fused = fuse_conv_bn_eval(conv, norm).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+                fused = fuse_conv_bn_eval(conv, norm).to(memory_format=torch.channels_last)
                 setattr(parent, conv_name, fused)
                 setattr(parent, norm_name, norm.act)

@@ -42,7 +42,7 @@ class LrcnVit(Detector):
             encoders[EYES] = Backbone(options.eye_backbone, options.eye_size, pretrained, options.eye_blocks)
         if options.face_backbone:
             size = (options.face_size, options.face_size)
-            streams[FACE] = Stream("face", *size, every=options.face_every)
+            streams[FACE] = Stream("face", *size, every=min(options.face_every, options.window))
             encoders[FACE] = Backbone(options.face_backbone, size, pretrained)
         super().__init__(options, streams, options.window)
         self.encoders = nn.ModuleDict(encoders)

@@ -89,4 +89,4 @@ def _ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
 
 
 def _once(labels: ArrayLike) -> np.ndarray:
-    return np.ones((1, np.size(labels)))
+    return np.ones((1, np.asarray(labels).size))

@@ -12,6 +12,7 @@ phases:
     average: 0
     loss: {adversarial: 0.2}
     attack: {epsilon: 0.5, steps: 1, share: 0.125}
+  settle: null
   harden: null
   clips:
     epochs: 1
@@ -19,6 +20,9 @@ phases:
     batch: 8
     train: [narrow.*, lstm.*, blink_head.*, classifier.*, vote_weights]
     lr: 1.0e-3
+    lr_scale: {vote_weights: 1}
+    weight_decay: 1.0e-4
+    gentle_share: 0
     schedule: linear
     average: 0
     loss: {clip: 1, blink: 0.05, label_smoothing: 0.04}

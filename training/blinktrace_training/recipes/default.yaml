@@ -42,9 +42,9 @@ phases:
     gradient_norm: 5
     average: 0.995
     loss: {clip: 0, frames: 1, label_smoothing: 0.04}
-  frames:
+  frames: &muon
     <<: *single_frames
-    epochs: 6
+    epochs: 4
     samples: 8000
     batch: 32
     optimiser: muon
@@ -52,3 +52,33 @@ phases:
     lr_scale: {encoders.frames.*: 0.5}
     warmup_steps: 10
     average: 0.99
+  # With live batch norm the network leans on its batch, and its scores swing widely on a face seen alone.
+  settle: &settled
+    <<: *muon
+    epochs: 3
+    freeze_norm: true
+    gentle_share: 0.25
+    lr: 3.0e-4
+    lr_scale: {}
+  # As much PGD as the signal bears: at 0.5/255 it already costs clean accuracy.
+  harden:
+    <<: *settled
+    epochs: 1
+    samples: 6400
+    lr: 2.0e-4
+    schedule: linear
+    average: 0
+    loss: {clip: 0, frames: 1, adversarial: 0.2, label_smoothing: 0.04}
+    attack: {epsilon: 0.25, steps: 2, share: 0.125, ramp: 0.3}
+  # Then the LSTM and the heads learn from whole clips.
+  clips:
+    epochs: 1
+    samples: 800
+    batch: 8
+    gentle_share: 0.25
+    train: [narrow.*, lstm.*, blink_head.*, classifier.*, vote_weights]
+    lr: 2.0e-4
+    lr_scale: {vote_weights: 10}
+    weight_decay: 0.05
+    schedule: linear
+    loss: {clip: 1, blink: 0.05, label_smoothing: 0.04}
