@@ -17,10 +17,10 @@ from tests.server import running_server
 _REPEATS = 5
 
 
-def predict_s(url: str, video: Path) -> float:
+def predict_s(client: httpx.Client, video: Path) -> float:
     with video.open("rb") as file:
         start = time.perf_counter()
-        response = httpx.post(f"{url}/predict", files={"file": file}, timeout=None)
+        response = client.post("/predict", files={"file": file})
     seconds = time.perf_counter() - start
     response.raise_for_status()
     return seconds
@@ -36,9 +36,9 @@ def peak_mb(pid: int) -> float:
 def main(plain_pipeline: str, videos: list[Path]) -> None:
     plain = subprocess.run([sys.executable, plain_pipeline, *videos], capture_output=True, check=True).stdout
     print("| Video | Plain pipeline | `/predict` | Ratio |\n|---|---:|---:|---:|")
-    with running_server() as server:
+    with running_server() as server, httpx.Client(base_url=server.url, timeout=None) as client:
         for video, line in zip(videos, plain.splitlines(), strict=True):
-            ours_s = median(predict_s(server.url, video) for _ in range(_REPEATS))
+            ours_s = median(predict_s(client, video) for _ in range(_REPEATS))
             plain_s = json.loads(line)["seconds"]
             print(f"| {video.name} | {plain_s:.2f} s | {ours_s:.2f} s | {plain_s / ours_s:.1f} |")
         print(f"\nThe server's peak memory: {peak_mb(server.process.pid):.0f} MB")

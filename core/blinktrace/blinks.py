@@ -18,7 +18,8 @@ _SHOULDER_S = 0.35
 _MIN_DIP = 0.17  # of the open level
 _MIN_FALL = 0.5  # of the dip, within `_SHOULDER_S`
 _MIN_RISE = 0.75  # of the dip, on both sides
-_NOISE_DIPS = 5
+_UNREST_DIPS = 4
+_SURE_DIP = 0.5
 _QUICK_S = 0.25
 _SHARE_IF_QUICK = 0.4  # of the person's typical depth
 _SHARE_IF_SLOW = 0.6
@@ -73,11 +74,12 @@ def _dips(times: np.ndarray, values: np.ndarray) -> Iterator[tuple[float, Blink]
     level = ndimage.percentile_filter(ear, _LEVEL_PERCENTILE, int(_LEVEL_WINDOW_S * _RATE_HZ), mode="reflect")
     level = np.maximum(level, 1e-6)
     closure = 1 - ear / level
-    noise = 1.48 * np.median(np.abs(closure - ndimage.median_filter(closure, _RATE_HZ // 2)))
+    # A small or smeared eye gives a restless series, in which only a deep dip means anything.
+    unrest = 1.48 * np.median(np.abs(closure - np.median(closure)))
 
     shoulder = int(_SHOULDER_S * _RATE_HZ)
     peaks, found = signal.find_peaks(
-        closure, height=max(_MIN_DIP, _NOISE_DIPS * noise), prominence=0, wlen=2 * _RATE_HZ
+        closure, height=max(_MIN_DIP, min(_UNREST_DIPS * unrest, _SURE_DIP)), prominence=0, wlen=2 * _RATE_HZ
     )
     _, _, starts, ends = signal.peak_widths(
         closure, peaks, 0.6, (found["prominences"], found["left_bases"], found["right_bases"])

@@ -69,13 +69,16 @@ class _OneFrame(nn.Module):
 
     def __init__(self, detector: Detector, moments: list[Moment], stream: str, index: int) -> None:
         super().__init__()
-        self.detector, self._stream, self._index = detector, stream, index
+        # Its methods and not the module: grad-cam would walk all its layers twice, which costs more than the map.
+        self._embed, self._classify = detector.embed, detector.classify
+        self.device_marker = nn.Parameter(torch.empty(0, device=device_of(detector)))
+        self._stream, self._index = stream, index
         self._features = features_of(moments, detector)
 
     def forward(self, image: Tensor) -> Tensor:
         features = self._features[self._stream].clone()
-        features[:, self._index] = self.detector.embed(self._stream, image)
-        return fake_logit(self.detector.classify(self._features | {self._stream: features}))
+        features[:, self._index] = self._embed(self._stream, image)
+        return fake_logit(self._classify(self._features | {self._stream: features}))
 
 
 def _paint(crop: np.ndarray, heat: np.ndarray, enlarge: int) -> str:

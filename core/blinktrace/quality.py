@@ -32,7 +32,7 @@ def _detail(face: np.ndarray) -> float:
 
 def is_dark(rgb: np.ndarray) -> bool:
     """Judged by the highlights, not the mean, so that dark skin in ordinary light passes."""
-    return bool(np.percentile(rgb.max(-1), 97) < _MIN_HIGHLIGHT)
+    return bool((rgb >= _MIN_HIGHLIGHT).any(-1).mean() < 0.03)
 
 
 class ExpressionMeter:

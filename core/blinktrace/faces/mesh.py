@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from mediapipe.framework.formats import landmark_pb2  # noqa: F401 (get_proto needs its types registered)
 from mediapipe.python import CalculatorGraph, ImageFormat, packet_creator, packet_getter
+from mediapipe.python._framework_bindings._packet_getter import _get_serialized_proto
 from mediapipe.python.solutions.face_detection import FaceDetection
 
 from blinktrace import crops
@@ -55,11 +55,12 @@ class Square:
     @classmethod
     def around(cls, points: np.ndarray) -> Self:
         """The region in which the mesh expects to find these points again."""
-        low, high = points[:, :2].min(0), points[:, :2].max(0)
         angle = crops.roll(*crops.eye_centres(points))
-        level = crops.transformed(points, crops.similarity(np.zeros(2), np.zeros(2), 1, -angle))
-        x, y = (low + high) / 2
-        return cls(x, y, 1.5 * float(np.ptp(level[:, :2], axis=0).max()), angle)
+        cos, sin = np.cos(angle), np.sin(angle)
+        axes = np.array([[1, 0], [0, 1], [cos, sin], [-sin, cos]]) @ points[:, :2].T  # the frame's, then the face's
+        low, high = axes.min(1), axes.max(1)
+        x, y = (low + high)[:2] / 2
+        return cls(x, y, 1.5 * float((high - low)[2:].max()), angle)
 
     def offset_from(self, other: "Square") -> float:
         """The distance between the centres, in sides."""
@@ -107,7 +108,7 @@ class FaceMesh:
         self._mesh.wait_until_idle()
         if packet_getter.get_float_list(self._outputs["presence"])[0] < 0:  # a logit
             return None
-        found = np.frombuffer(packet_getter.get_proto(self._outputs["points"]).SerializeToString(), _POINT)
+        found = np.frombuffer(_get_serialized_proto(self._outputs["points"]), _POINT)
         points = np.column_stack([found[axis] for axis in "xyz"])[: crops.MESH_POINTS].astype(float)
         return crops.transformed(points * _INPUT_SIDE, to_frame)
 

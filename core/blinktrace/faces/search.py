@@ -70,7 +70,8 @@ class Search:
                 self._turn += 1
         elif whole.side >= _TILE_FROM_PX and taken and min(r.side for r in taken) < whole.side / 5:
             self._turn += 1  # where one face is small, others may be too small for the whole view
-            yield tiles[self._turn % len(tiles)]
+            if self._turn % 2:
+                yield tiles[self._turn // 2 % len(tiles)]
 
 
 def overlaps(region: Square, others: list[Square]) -> bool:

@@ -21,6 +21,7 @@ _SAME_PLACE = 0.95  # for a face that is found again where one was just lost
 _OTHER_PERSON = 1.2
 _CUT_GREY_LEVELS = 22
 _DIP = 0.88  # of the open EAR: below it, the frames between steps are measured too
+_HIDES_A_BLINK_S = 0.127  # so they are when steps lie this far apart, as at 15 frames a second
 _CLOCK_SLACK_S = 0.012
 _DENSE_PERIOD_S = 0.026
 
@@ -131,7 +132,7 @@ class _Tracker:
         points = sighting.points
         ear = crops.eye_aspect_ratio(points)
         ear_between = []
-        if _may_be_blinking([*person.ears, ear]):
+        if frame.time_s - person.seen_s > _HIDES_A_BLINK_S or _may_be_blinking([*person.ears, ear]):
             for skipped in between:
                 region = person.region if skipped.time_s - person.seen_s < 0.05 else sighting.region
                 if (dense := self._mesh.fit(skipped, region)) is not None:

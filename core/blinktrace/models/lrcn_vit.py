@@ -19,6 +19,7 @@ class LrcnVitOptions(Options):
     eye_backbone: str | None = "vit_small_patch16_224.augreg_in21k_ft_in1k"
     eye_blocks: PositiveInt | None = None
     eye_size: tuple[PositiveInt, PositiveInt] = (224, 224)
+    eye_every: PositiveInt = 1
     face_backbone: str | None = None
     face_size: PositiveInt = 160
     face_every: PositiveInt = 4
@@ -38,7 +39,7 @@ class LrcnVit(Detector):
     def __init__(self, options: LrcnVitOptions, pretrained: bool) -> None:
         streams, encoders = {}, {}
         if options.eye_backbone:
-            streams[EYES] = Stream("eyes", *options.eye_size)
+            streams[EYES] = Stream("eyes", *options.eye_size, every=min(options.eye_every, options.window))
             encoders[EYES] = Backbone(options.eye_backbone, options.eye_size, pretrained, options.eye_blocks)
         if options.face_backbone:
             size = (options.face_size, options.face_size)

@@ -1,5 +1,6 @@
-# `default`'s model and data, on a budget that a laptop can pay nine times over.
+# `default` on a budget that a laptop can pay nine times over. It reads the eyes at every step.
 extends: default
+model: {eye_every: 1}
 val_videos: 30
 phases:
   start: null

@@ -4,6 +4,7 @@ model:
   eye_backbone: vit_tiny_patch16_224.augreg_in21k_ft_in1k
   eye_blocks: 6
   eye_size: [64, 160]
+  eye_every: 2
   face_backbone: tf_efficientnet_b0.ns_jft_in1k
   face_size: 160
   face_every: 4
@@ -55,7 +56,7 @@ phases:
   # With live batch norm the network leans on its batch, and its scores swing widely on a face seen alone.
   settle: &settled
     <<: *muon
-    epochs: 3
+    epochs: 2
     freeze_norm: true
     gentle_share: 0.25
     lr: 3.0e-4
@@ -64,11 +65,11 @@ phases:
   harden:
     <<: *settled
     epochs: 1
-    samples: 6400
-    lr: 2.0e-4
+    samples: 11200
+    lr: 2.5e-4
     schedule: linear
     average: 0
-    loss: {clip: 0, frames: 1, adversarial: 0.2, label_smoothing: 0.04}
+    loss: {clip: 0, frames: 1, adversarial: 0.1, label_smoothing: 0.04}
     attack: {epsilon: 0.25, steps: 2, share: 0.125, ramp: 0.3}
   # Then the LSTM and the heads learn from whole clips.
   clips:
