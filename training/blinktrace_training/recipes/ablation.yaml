@@ -13,7 +13,6 @@ phases:
     average: 0
     loss: {adversarial: 0.2}
     attack: {epsilon: 0.5, steps: 1, share: 0.125}
-  settle: null
   harden: null
   clips:
     epochs: 1

@@ -45,7 +45,7 @@ phases:
     loss: {clip: 0, frames: 1, label_smoothing: 0.04}
   frames: &muon
     <<: *single_frames
-    epochs: 4
+    epochs: 2  # with more, it learns the few people in the corpus's videos, and val AUC falls
     samples: 8000
     batch: 32
     optimiser: muon
@@ -54,19 +54,16 @@ phases:
     warmup_steps: 10
     average: 0.99
   # With live batch norm the network leans on its batch, and its scores swing widely on a face seen alone.
-  settle: &settled
+  # PGD is kept weak: at 0.5/255 it already costs clean accuracy.
+  harden:
     <<: *muon
-    epochs: 2
+    epochs: 1
+    samples: 3200
     freeze_norm: true
     gentle_share: 0.25
     lr: 3.0e-4
     lr_scale: {}
-  # As much PGD as the signal bears: at 0.5/255 it already costs clean accuracy.
-  harden:
-    <<: *settled
-    epochs: 1
-    samples: 11200
-    lr: 2.5e-4
+    warmup_steps: 5
     schedule: linear
     average: 0
     loss: {clip: 0, frames: 1, adversarial: 0.1, label_smoothing: 0.04}
@@ -74,7 +71,7 @@ phases:
   # Then the LSTM and the heads learn from whole clips.
   clips:
     epochs: 1
-    samples: 800
+    samples: 400
     batch: 8
     gentle_share: 0.25
     train: [narrow.*, lstm.*, blink_head.*, classifier.*, vote_weights]

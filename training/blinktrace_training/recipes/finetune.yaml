@@ -3,6 +3,3 @@ extends: default
 phases:
   start: null
   frames: null
-  settle: null
-  harden: {samples: 3200}
-  clips: {samples: 400}
