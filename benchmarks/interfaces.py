@@ -9,8 +9,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from blinktrace import Analyzer
 from tests.server import BLINKTRACE
+
+from blinktrace import Analyzer
 
 _FOLDER_VIDEOS = 16
 

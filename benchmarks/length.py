@@ -12,8 +12,9 @@ from pathlib import Path
 
 import av
 import httpx
-from benchmarks.speed import peak_mb
 from tests.server import running_server
+
+from benchmarks.speed import peak_mb
 
 
 def loop_video(source: Path, target: Path, seconds: float) -> None:

@@ -33,8 +33,8 @@ class Calibration(BaseModel):
         return 0.5 + 0.5 * math.tanh((self.slope * logit + self.intercept) / 2)
 
     def probability_among(self, logit: float, faces: int) -> float:
-        """Many faces give many chances of a false alarm, so among them FAKE takes more. Nothing lower changes."""
-        handicapped = self.probability(logit - _handicap(faces, self.real_spread))
+        """Many faces give many chances of a false alarm, so beyond two FAKE takes more. Nothing lower changes."""
+        handicapped = self.probability(logit - _handicap(faces / 2, self.real_spread))
         return max(handicapped, min(self.probability(logit), self.fake_above))
 
     def verdict(self, probability: float) -> Verdict:
@@ -52,12 +52,15 @@ def pool(scores: "Sequence[Score]", real_spread: float) -> Pooled:
 
     A long video has more chances to hold an odd stretch. The handicap grows with them
     (a Bonferroni correction), so that a real video's odds of a false alarm stay those of a short one.
+    A stretch that leaps from the face's own steady level is spared it, and judged as a video of its own.
     """
     mean = mean_logit(scores)
     if not (candidates := stretches(scores)):
         return Pooled(mean, None)
     start_s, end_s, top = max(candidates, key=lambda stretch: stretch[2])
-    top -= _handicap(scored_s(scores) / STRETCH_S, real_spread)
+    chances = scored_s(scores) / STRETCH_S
+    if not _stands_apart(top, np.array([logit for _, _, logit in candidates]), chances, real_spread):
+        top -= _handicap(chances, real_spread)
     return Pooled(top, (start_s, end_s)) if top > mean else Pooled(mean, None)
 
 
@@ -86,6 +89,14 @@ def stretches(scores: "Sequence[Score]") -> list[tuple[float, float, float]]:
                 found.append((series[0].start_s, series[-1].end_s, mean_logit(series)))
                 break
     return found
+
+
+def _stands_apart(top: float, logits: np.ndarray, chances: float, real_spread: float) -> bool:
+    """Real faces differ far more from each other than from themselves, so a leap from a steady level is no fluke."""
+    level = np.median(logits)
+    own_spread = 1.48 * np.median(np.abs(logits - level))
+    by_chance = -NormalDist().inv_cdf(_FALSE_ALARMS / 3 / max(chances, 1)) * own_spread
+    return bool(top - level > max(2 * real_spread, 2 * by_chance))
 
 
 def _handicap(chances: float, spread: float) -> float:

@@ -1,12 +1,10 @@
-import csv
 import hashlib
 import threading
-from itertools import islice
 
-import av
 import cv2
 import numpy as np
 import pytest
+from benchmarks import splices
 
 from blinktrace import Analyzer
 from tests.conftest import BLINKS_AT
@@ -81,34 +79,22 @@ def test_cancelling_stops_every_thread_and_leaves_the_analyzer_usable(analyzer, 
 
 
 @pytest.fixture(scope="module")
-def scenes(corpus):
-    """The frames of FaceForensics++ validation videos: each real one with its face swap."""
-    with (corpus / "videos.csv").open() as file:
-        rows = [
-            r for r in csv.DictReader(file) if (r["dataset"], r["split"], r["compression"]) == ("ffpp", "val", "c23")
-        ]
-
-    def frames(scene, method):
-        (row,) = [row for row in rows if (row["scene"], row["method"]) == (scene, method)]
-        with av.open(corpus / row["file"]) as video:
-            return [f.to_ndarray(format="rgb24") for f in islice(video.decode(video=0), 90)]
-
-    return [(frames(s, "original"), frames(s, "Deepfakes")) for s in sorted({row["scene"] for row in rows})[:1]]
+def scene(corpus):
+    """A real video and its face swap, which the shipped model tells apart when it sees each alone."""
+    files = splices.scenes(corpus)["ffpp:036"]
+    return splices.three_seconds(files["original"]), splices.three_seconds(files["Deepfakes"])
 
 
-def test_a_faked_person_beside_a_real_one_is_named(analyzer, scenes, tmp_path):
-    real, fake = scenes[0]
-    report = analyzer.analyze(write_video(tmp_path / "v.mp4", map(np.hstack, zip(real, fake, strict=True))))
+def test_a_faked_person_beside_a_real_one_is_named(analyzer, scene, tmp_path):
+    report = analyzer.analyze(write_video(tmp_path / "v.mp4", splices.beside(*scene), splices.FPS))
     assert {face.boxes[0].x > 0.5: face.verdict == "FAKE" for face in report.faces} == {False: False, True: True}
     assert report.verdict == "FAKE"
     assert any("on the right" in warning.message for warning in report.warnings)
 
 
-def test_three_faked_seconds_in_a_real_minute_are_located(analyzer, scenes, tmp_path):
-    real, fake = (frames[::3] for frames in scenes[0])
-    back_and_forth = real + real[::-1]
-    report = analyzer.analyze(
-        write_video(tmp_path / "v.mp4", back_and_forth * 6 + fake + real[::-1] + back_and_forth * 3, 10)
-    )
+def test_three_faked_seconds_in_a_real_minute_are_located(analyzer, scene, tmp_path):
+    report = analyzer.analyze(write_video(tmp_path / "v.mp4", splices.inside_a_minute(*scene), splices.FPS))
+    top = max(report.sequences, key=lambda sequence: sequence.fake_probability)
     assert report.verdict == "FAKE"
-    assert 35.5 <= max(report.sequences, key=lambda sequence: sequence.fake_probability).start_s <= 38
+    assert "partly_fake" in codes(report)
+    assert splices.FAKE_FROM_S - 0.5 <= top.start_s <= splices.FAKE_FROM_S + 2
