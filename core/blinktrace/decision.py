@@ -59,7 +59,8 @@ def pool(scores: "Sequence[Score]", real_spread: float) -> Pooled:
         return Pooled(mean, None)
     start_s, end_s, top = max(candidates, key=lambda stretch: stretch[2])
     chances = scored_s(scores) / STRETCH_S
-    if not _stands_apart(top, np.array([logit for _, _, logit in candidates]), chances, real_spread):
+    weakest = min(score.logit for score in scores if start_s <= score.start_s and score.end_s <= end_s)
+    if not _stands_apart(weakest, np.array([logit for _, _, logit in candidates]), chances, real_spread):
         top -= _handicap(chances, real_spread)
     return Pooled(top, (start_s, end_s)) if top > mean else Pooled(mean, None)
 
@@ -91,12 +92,12 @@ def stretches(scores: "Sequence[Score]") -> list[tuple[float, float, float]]:
     return found
 
 
-def _stands_apart(top: float, logits: np.ndarray, chances: float, real_spread: float) -> bool:
+def _stands_apart(logit: float, logits: np.ndarray, chances: float, real_spread: float) -> bool:
     """Real faces differ far more from each other than from themselves, so a leap from a steady level is no fluke."""
     level = np.median(logits)
     own_spread = 1.48 * np.median(np.abs(logits - level))
     by_chance = -NormalDist().inv_cdf(_FALSE_ALARMS / 3 / max(chances, 1)) * own_spread
-    return bool(top - level > max(2 * real_spread, 2 * by_chance))
+    return bool(logit - level > max(2 * real_spread, 2 * by_chance))
 
 
 def _handicap(chances: float, spread: float) -> float:
