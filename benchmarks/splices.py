@@ -32,8 +32,9 @@ def three_seconds(path: Path) -> Frames:
     with av.open(path) as video:
         stream = video.streams.video[0]
         scale = min(854 / stream.width, 1)
-        size = {"width": round(stream.width * scale / 2) * 2, "height": round(stream.height * scale / 2) * 2}
-        return [frame.to_ndarray(format="rgb24", **size) for frame in islice(video.decode(stream), 0, 90, 3)]
+        width, height = (round(side * scale / 2) * 2 for side in (stream.width, stream.height))
+        frames = islice(video.decode(stream), 0, 90, 3)
+        return [frame.reformat(width, height, "rgb24").to_ndarray() for frame in frames]
 
 
 def beside(real: Frames, fake: Frames) -> Frames:
