@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from blinktrace import blinks, decision, quality
+from blinktrace.crops import STEPS_PER_S
 from blinktrace.decision import Calibration
 from blinktrace.history import FaceTrack
 from blinktrace.report import Blink, Caveat, Verdict, WarningCode
@@ -26,6 +27,10 @@ class Judgement:
     judged: bool  # false when there was too little to go on
     blinks: list[Blink]
     warnings: list[Caveat]
+
+    @property
+    def is_glimpse(self) -> bool:
+        return not self.judged and self.track.steps < quality.MIN_SECONDS * STEPS_PER_S
 
 
 def too_little(code: WarningCode) -> Caveat:

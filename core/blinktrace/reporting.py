@@ -61,7 +61,7 @@ def build_report(
 
 def _listed(judgements: list[Judgement], decider: Judgement) -> list[Judgement]:
     """Glimpses are left out, and in a crowd so are the least prominent faces that are not fake."""
-    worth = [j for j in judgements if j is decider or j.judged or j.track.steps >= 10]
+    worth = [j for j in judgements if j is decider or not j.is_glimpse]
     ranked = sorted(worth, key=lambda j: (j is decider, j.verdict == "FAKE", j.track.prominence), reverse=True)
     kept = {id(judgement) for judgement in ranked[:_MAX_FACES]}
     return [judgement for judgement in worth if id(judgement) in kept]
@@ -93,7 +93,7 @@ def _face(number: int, judged: Judgement, checkpoint: Checkpoint, share: float, 
 
 
 def _several_faces(face: Face, judgements: list[Judgement]) -> list[Caveat]:
-    seen = [j for j in judgements if j.judged or j.track.steps >= 10]
+    seen = [j for j in judgements if not j.is_glimpse]
     if len(seen) < 2:
         return []
     middle = face.boxes[len(face.boxes) // 2]
