@@ -1,5 +1,5 @@
 # The research plan as specified: ViT-S/16 on sixteen 224x224 eye crops, with Attentive Adversarial Training.
-# It is for GPUs: one batch takes two CPU cores over ten minutes.
+# It is for GPUs.
 detector: lrcn_vit
 data:
   augment: plan
