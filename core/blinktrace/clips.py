@@ -23,13 +23,16 @@ class Clip:
 
     def batch(self, streams: Mapping[str, Stream]) -> Batch:
         """This clip as a batch of one."""
-        images = {name: pixels(stream, self.faces[:: stream.every]) for name, stream in streams.items()}
+        images = {name: pixels(s, self.faces, s.steps(len(self.faces))) for name, s in streams.items()}
         return {name: tensor[None] for name, tensor in (images | signals(self.ear, self.landmarks)).items()}
 
 
-def pixels(stream: Stream, faces: Sequence[np.ndarray]) -> Tensor:
-    """(N, 3, H, W) in 0..1."""
-    return torch.from_numpy(np.stack([stream.cut(face) for face in faces])).permute(0, 3, 1, 2) / 255
+def pixels(stream: Stream, faces: Sequence[np.ndarray], steps: Sequence[int]) -> Tensor:
+    """(steps, 3, H, W) in 0..1, or six channels for a paired stream."""
+    images = np.stack([stream.cut(faces[step]) for step in steps])
+    if stream.paired:
+        images = np.concatenate([[stream.cut(faces[max(step - 1, 0)]) for step in steps], images], -1)
+    return torch.from_numpy(images).permute(0, 3, 1, 2) / 255
 
 
 def signals(ear: np.ndarray, landmarks: np.ndarray) -> Batch:

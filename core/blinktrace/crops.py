@@ -29,12 +29,18 @@ MESH_POINTS = 468
 
 @dataclass(frozen=True)
 class Stream:
-    """One image input of a detector: a region, its size, and on every how many steps it is read."""
+    """One image input of a detector: a region, its size, and the steps on which it is read."""
 
     region: Region
     height: int
     width: int
     every: int = 1
+    first: int = 0
+    paired: bool = False  # each image has six channels: the step before, then this one
+
+    def steps(self, count: int) -> range:
+        """Those that it reads of a run of `count`. A run that ends before `first` gives its last."""
+        return range(max(min(self.first, count - 1), 0), count, self.every)
 
     def cut(self, face: np.ndarray) -> np.ndarray:
         region = region_of(face, self.region)

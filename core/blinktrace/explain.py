@@ -9,29 +9,32 @@ from torch import Tensor, nn
 
 from blinktrace import clips, crops
 from blinktrace.models import Detector, fake_logit
-from blinktrace.report import Overlay
+from blinktrace.report import Overlay, Region
 from blinktrace.scoring import Moment, device_of, features_of
 
 _ENLARGE = {"eyes": 3, "face": 2}
 
 
 def shown_moments(detector: Detector, moments: list[Moment]) -> dict[str, Moment]:
-    """For each stream, the moment that stands for a window: near its middle, and the same one where possible."""
-    readers = {name: [moment for moment in moments if name in moment.features] for name in detector.streams}
-    sparsest = min(readers.values(), key=len, default=moments)
-    middle_s = sparsest[len(sparsest) // 2].time_s
-    return {name: min(read, key=lambda moment: abs(moment.time_s - middle_s)) for name, read in readers.items()}
+    """For each region, by the stream that read it, the moment nearest to a window's middle."""
+    middle_s = moments[len(moments) // 2].time_s
+    shown: dict[Region, tuple[str, Moment]] = {}
+    for name, stream in detector.streams.items():
+        for moment in (moment for moment in moments if name in moment.features and not stream.paired):
+            _, best = shown.setdefault(stream.region, (name, moment))
+            if abs(moment.time_s - middle_s) < abs(best.time_s - middle_s):
+                shown[stream.region] = (name, moment)
+    return dict(shown.values())
 
 
 def overlays_of(detector: Detector, moments: list[Moment], *, towards_fake: bool) -> list[Overlay]:
     """One overlay for each region that the detector reads."""
-    overlays = {}
+    overlays = []
     for name, moment in shown_moments(detector, moments).items():
-        if (region := detector.streams[name].region) not in overlays:
-            heat = heat_map(detector, moments, name, towards_fake=towards_fake)
-            image = _paint(crops.region_of(moment.face, region), heat, _ENLARGE[region])
-            overlays[region] = Overlay(time_s=round(moment.time_s, 2), region=region, image=image)
-    return list(overlays.values())
+        region, heat = detector.streams[name].region, heat_map(detector, moments, name, towards_fake=towards_fake)
+        image = _paint(crops.region_of(moment.face, region), heat, _ENLARGE[region])
+        overlays.append(Overlay(time_s=round(moment.time_s, 2), region=region, image=image))
+    return overlays
 
 
 def heat_map(detector: Detector, moments: list[Moment], stream: str, *, towards_fake: bool) -> np.ndarray:
@@ -40,7 +43,7 @@ def heat_map(detector: Detector, moments: list[Moment], stream: str, *, towards_
 
     shown = shown_moments(detector, moments)[stream]
     index = sum(stream in moment.features and moment.time_s < shown.time_s for moment in moments)
-    image = clips.pixels(detector.streams[stream], [shown.face]).to(device_of(detector))
+    image = clips.pixels(detector.streams[stream], [shown.face], [0]).to(device_of(detector))
     height, width = image.shape[-2:]
 
     def as_map(activations: Tensor) -> Tensor:

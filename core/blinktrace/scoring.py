@@ -75,11 +75,11 @@ class Scorer:
     def _score(self, *, complete: bool) -> list[Window]:
         detector, offset = self._detector, self._steps - len(self._held)
         for name, stream in detector.streams.items():
-            due = [self._held[i - offset] for i in range(self._embedded, self._steps) if i % stream.every == 0]
-            if due:
-                images = clips.pixels(stream, [moment.face for moment in due]).to(device_of(detector))
-                for moment, features in zip(due, detector.embed(name, images), strict=True):
-                    moment.features[name] = features
+            read = stream.steps(self._steps)
+            if due := [step - offset for step in range(self._embedded, self._steps) if step in read]:
+                images = clips.pixels(stream, [moment.face for moment in self._held], due).to(device_of(detector))
+                for index, features in zip(due, detector.embed(name, images), strict=True):
+                    self._held[index].features[name] = features
         spans = clips.windows(self._steps, detector.window, first=self._windows, complete=complete)
         scored = list(self._classify([self._held[span.start - offset : span.stop - offset] for span in spans]))
         self._embedded, self._windows = self._steps, self._windows + len(spans)

@@ -7,17 +7,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 
 from blinktrace import decision
 from blinktrace.checkpoint import Checkpoint
 from blinktrace.errors import DataError
+from blinktrace.models import build_detector
 from blinktrace_training.cache import Cache
 from blinktrace_training.evaluation import subsets
 from blinktrace_training.evaluation.intervals import difference, estimate
 from blinktrace_training.evaluation.metrics import Scores
 from blinktrace_training.evaluation.tables import Cell, Table
 from blinktrace_training.items import Item
-from blinktrace_training.recipe import Phase, Recipe
+from blinktrace_training.recipe import Recipe
 from blinktrace_training.validation import score_entry
 
 
@@ -80,18 +82,23 @@ def ablate(
 
 
 def recipes_of(recipe: Recipe, variant: Variant) -> tuple[Recipe | None, Recipe]:
-    """The variant's single-frame phases, if any, and its phases on clips."""
+    """The phases that train the variant's encoders, if any, and its phases on clips."""
 
-    def changed(phase: Phase) -> Phase:
-        return phase.model_copy(update={"loss": phase.loss.model_copy(update=dict.fromkeys(variant.without, 0.0))})
+    model = recipe.model | variant.encoders
+    with torch.device("meta"):
+        streams = build_detector(recipe.detector, model).streams
 
-    frames = {name: changed(phase) for name, phase in recipe.phases.items() if phase.steps_per_clip == 1}
-    clips = {name: changed(phase) for name, phase in recipe.phases.items() if name not in frames}
+    frames, clips = {}, {}
+    for name, phase in recipe.phases.items():
+        loss = phase.loss.model_copy(update=dict.fromkeys(variant.without, 0.0))
+        changed = phase.model_copy(update={"loss": loss, "streams": [s for s in phase.streams if s in streams]})
+        if not phase.streams and phase.steps_per_clip != 1:
+            clips[name] = changed
+        elif changed.streams or (streams and not phase.streams):
+            frames[name] = changed
     if not clips:
         raise DataError("The recipe has no phase on whole clips, so there is no temporal path to ablate.")
-    model = recipe.model | variant.encoders
-    has_encoder = model.get("eye_backbone", True) or model.get("face_backbone")
-    stem = recipe.model_copy(update={"model": model, "phases": frames}) if frames and has_encoder else None
+    stem = recipe.model_copy(update={"model": model, "phases": frames}) if frames else None
     return stem, recipe.model_copy(update={"model": model | variant.temporal, "phases": clips})
 
 

@@ -8,21 +8,27 @@ from torch import Tensor, nn
 
 from blinktrace.models import Batch, Detector, fake_logit
 
+_AGAINST_UNDERFLOW = 256  # in half precision; only the gradient's sign is used
+
 
 def pgd(detector: Detector, batch: Batch, labels: Tensor, epsilon: float, steps: int) -> Batch:
     """`batch` with every image stream moved by at most `epsilon` (of 0..1) towards the wrong label.
 
-    One step is FGSM. More start at a random point. The attack climbs the logit itself, in eval mode and
-    full precision: cross-entropy's gradient vanishes on a confident model, which would look like robustness.
+    One step is FGSM. More start at a random point. The attack climbs the logit itself, in eval mode:
+    cross-entropy's gradient vanishes on a confident model, which would look like robustness.
     """
     if epsilon == 0 or not detector.streams:
         return batch
     step_size = epsilon * min(1, 2.5 / steps)
-    noise = {name: torch.empty_like(batch[name]).uniform_(-epsilon, epsilon) * (steps > 1) for name in detector.streams}
-    with evaluating(detector), torch.enable_grad(), torch.autocast(labels.device.type, enabled=False):
+    noise = {
+        name: torch.empty_like(pixels).uniform_(-epsilon, epsilon) * (steps > 1)
+        for name, pixels in batch.items()
+        if name in detector.streams
+    }
+    with evaluating(detector), torch.enable_grad():
         for _ in range(steps):
             images = {name: (batch[name] + noise[name]).clamp(0, 1).requires_grad_() for name in noise}
-            wrongness = (fake_logit(detector(batch | images)) * (1 - 2 * labels)).sum()
+            wrongness = _AGAINST_UNDERFLOW * (fake_logit(detector(batch | images)) * (1 - 2 * labels)).sum()
             gradients = torch.autograd.grad(wrongness, list(images.values()), materialize_grads=True)
             for name, gradient in zip(images, gradients, strict=True):
                 noise[name] = (noise[name] + step_size * gradient.sign()).clamp(-epsilon, epsilon)

@@ -60,7 +60,24 @@ def draw_camera(rng: Generator) -> Augmentation:
     return Augmentation([change for chance, change in chances if rng.random() < chance], rng.random() < 0.5)
 
 
-AUGMENTATIONS = {"none": draw_none, "plan": draw_plan, "camera": draw_camera}
+def draw_light(rng: Generator) -> Augmentation:
+    chances: list[tuple[float, Change]] = [
+        (0.7, colour(rng, 0.8)),
+        (0.3, resize(round(SIDE * rng.uniform(0.4, 1)))),
+        (0.15, sharpen(rng.uniform(0.3, 1.2), rng.uniform(0.7, 1.5))),
+        (0.5, _codec(".jpg", int(rng.uniform(45, 98)))),
+        (1, _realign(rng)),
+        (0.15, _leave_frame(rng)),
+    ]
+    return Augmentation([change for chance, change in chances if rng.random() < chance], rng.random() < 0.5)
+
+
+def draw_varied(rng: Generator) -> Augmentation:
+    """Degrading every face hides the faint traces, and leaves only the people to learn."""
+    return (draw_gentle, draw_light, draw_camera)[rng.choice(3, p=[0.35, 0.37, 0.28])](rng)
+
+
+AUGMENTATIONS = {"none": draw_none, "plan": draw_plan, "camera": draw_camera, "varied": draw_varied}
 
 
 def colour(rng: Generator, strength: float) -> Change:

@@ -5,7 +5,7 @@ Reading it needs neither a video decoder nor MediaPipe, so training runs on a ba
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -101,6 +101,12 @@ class Cache:
         partial = self.folder / "index.partial"
         partial.write_text(json.dumps(index))
         partial.replace(self.folder / "index.json")
+
+    def training_on(self, val_of: list[str]) -> Self:
+        """This cache, with the val rows of some data sets moved to train."""
+        moved = [entry for entry in self.entries if entry.item.split == "val" and entry.item.dataset in val_of]
+        as_train = {entry: replace(entry, item=replace(entry.item, split="train")) for entry in moved}
+        return replace(self, entries=[as_train.get(entry, entry) for entry in self.entries])
 
     @property
     def data_hash(self) -> str:

@@ -70,7 +70,10 @@ class Pairs(Dataset[Examples]):
     """Item `n` is the batch of step `n`. It depends on the seed and `n` alone, which lets a run resume exactly."""
 
     def __init__(self, cache: Cache, detector: Detector, data: Data, phase: Phase, seed: tuple[int, ...]) -> None:
-        self._cache, self._streams, self._data, self._seed = cache, detector.streams, data, seed
+        self._cache, self._data, self._seed = cache, data, seed
+        if unknown := set(phase.streams) - set(detector.streams):
+            raise DataError(f"This model has no stream {min(unknown)}. It has: {', '.join(detector.streams)}.")
+        self._streams = {name: detector.streams[name] for name in phase.streams or detector.streams}
         self._pairs, self._steps = phase.batch // 2, phase.steps_per_clip or detector.window
         self._gentle_share = phase.gentle_share
         entries = [

@@ -23,10 +23,9 @@ class Hardware:
         return self.rank == 0
 
     @property
-    def half_precision(self) -> torch.dtype | None:
-        if self.device.type != "cuda":
-            return None
-        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+    def half_precision(self) -> bool:
+        """float16, because bfloat16 would round away an attack of 1/255."""
+        return self.device.type == "cuda"
 
 
 @contextmanager

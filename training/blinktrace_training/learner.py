@@ -40,7 +40,7 @@ class Learner:
             weight_decay=phase.weight_decay,
             foreach=True,
         )
-        self._scaler = torch.amp.GradScaler(enabled=hardware.half_precision == torch.float16)
+        self._scaler = torch.amp.GradScaler(enabled=hardware.half_precision)
         self._objective: nn.Module = Objective(detector, phase.loss, phase.attack)
         if hardware.processes > 1:
             self._objective = DistributedDataParallel(self._objective, find_unused_parameters=True)
@@ -48,8 +48,8 @@ class Learner:
     def step(self, examples: Examples, step: int) -> dict[str, float]:
         for group in self._optimiser.param_groups:
             group["lr"] = self._phase.lr * group["scale"] * self._rate(step)
-        device, half = self._hardware.device, self._hardware.half_precision
-        with torch.autocast(device.type, half, enabled=half is not None):
+        device = self._hardware.device
+        with torch.autocast("cuda", torch.float16, enabled=self._hardware.half_precision):
             terms = self._objective(examples.to(device), (step + 1) / self._steps)
         self._optimiser.zero_grad()
         self._scaler.scale(terms["loss"]).backward()

@@ -59,7 +59,8 @@ def train(
 ) -> RunFolder:
     """Trains, or resumes the run in `out`. `best.safetensors` is the last phase's epoch of highest val AUC."""
     with machines.claim(device) as hardware:
-        run = _Run(recipe, Cache.open(data), RunFolder(out), init, hardware, watcher or Watcher())
+        cache = Cache.open(data).training_on(recipe.data.val_in_train)
+        run = _Run(recipe, cache, RunFolder(out), init, hardware, watcher or Watcher())
         if workers is None:  # on a CPU the cores are the network's
             workers = 0 if hardware.device.type == "cpu" else min((os.cpu_count() or 1) // 2, 8)
         while run.at.phase < len(recipe.phases):

@@ -21,10 +21,11 @@ class _Section(BaseModel):
 
 
 class Data(_Section):
-    augment: Literal["none", "plan", "camera"] = "plan"
+    augment: Literal["none", "plan", "camera", "varied"] = "plan"
     blend_share: Share = 0  # of the pairs, those whose fake is a self-blend
     balance: Share = 1  # a data set is drawn in proportion to its scenes to this power
     weights: dict[str, NonNegativeFloat] = {}  # by data set; 0 leaves it out
+    val_in_train: list[str] = []  # data sets whose val rows are trained on, and so not validated on
     mouth_only: list[str] = []  # data sets and methods whose fakes have real eyes
     kinds: dict[str, str] = {}  # what to call a data set's fakes, should the model miss them
 
@@ -55,6 +56,7 @@ class Phase(_Section):
     batch: Annotated[int, Field(ge=2, multiple_of=2)] = 16  # on each process; half real, half fake
     steps_per_clip: PositiveInt | None = None  # by default a whole window; 1 lets stills count
     gentle_share: Share = 0  # of the pairs, those that are only recoloured and mirrored, not degraded
+    streams: list[str] = []  # those whose frame votes learn, at the cost of those alone; by default all
     train: list[str] = ["*"]  # patterns of the parameters that learn
     freeze_norm: bool = False  # batch norm uses its running statistics, as it will when serving
     optimiser: Literal["adamw", "adam", "muon"] = "adamw"

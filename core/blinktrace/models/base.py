@@ -10,6 +10,7 @@ from blinktrace.crops import Stream
 
 # One (B, T / every, 3, H, W) tensor of 0..1 pixels per stream, "ear" (B, T) and "landmarks" (B, T, 468, 2).
 # `classify` gets the same keys with (B, T / every, ...) features in place of pixels.
+# A training phase may leave streams out, and then asks only for the others' frame logits.
 Batch = dict[str, Tensor]
 
 
@@ -56,6 +57,7 @@ class Detector(nn.Module, ABC):
         features = {
             stream: self.embed(stream, batch[stream].flatten(0, 1)).unflatten(0, batch[stream].shape[:2])
             for stream in self.streams
+            if stream in batch
         }
         return self.classify(batch | features)
 

@@ -1,5 +1,8 @@
 """LRCN-ViT: a long-term recurrent network (Donahue et al., 2015) over eye crops, a ViT backbone and blink dynamics."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
@@ -7,9 +10,10 @@ from torch import Tensor, nn
 from blinktrace.crops import Stream
 from blinktrace.models.backbone import Backbone
 from blinktrace.models.base import Batch, Detector, Options, Output
+from blinktrace.models.patches import MotionNet, OwnVote, PatchNet
 
-EYES, FACE = "frames", "face"
-_HIDDEN, _BLINK = 256, 128
+EYES, FACE, MOTION = "frames", "face", "motion"
+_HIDDEN, _BLINK, _NARROW = 256, 128, 64
 
 
 class LrcnVitOptions(Options):
@@ -20,9 +24,16 @@ class LrcnVitOptions(Options):
     eye_blocks: PositiveInt | None = None
     eye_size: tuple[PositiveInt, PositiveInt] = (224, 224)
     eye_every: PositiveInt = 1
+    eye_vote: float = 0.3  # its weight, where the face's is 1
     face_backbone: str | None = None
     face_size: PositiveInt = 160
     face_every: PositiveInt = 4
+    # A `PatchNet` for each entry, of so many of the backbone's stages, in place of the whole backbone. They read the
+    # faces in turn, so the ensemble costs what one network does.
+    face_stages: tuple[PositiveInt, ...] = ()
+    motion_stages: PositiveInt | None = None  # of the face's backbone, for a `MotionNet`
+    motion_size: PositiveInt = 112
+    motion_vote: float = 0.4
     use_ear: bool = True
     # Each frame also votes alone, and the recurrent path corrects the vote. Encoders can then learn from stills.
     frame_votes: bool = False
@@ -31,38 +42,61 @@ class LrcnVitOptions(Options):
     shuffle_frames: bool = False
 
 
+class _Reader(NamedTuple):
+    stream: Stream
+    encoder: Backbone | PatchNet
+    vote: float
+
+
+def _readers(options: LrcnVitOptions, pretrained: bool) -> Iterator[tuple[str, _Reader]]:
+    if options.eye_backbone:
+        stream = Stream("eyes", *options.eye_size, every=min(options.eye_every, options.window))
+        eyes = Backbone(options.eye_backbone, options.eye_size, pretrained, options.eye_blocks)
+        yield EYES, _Reader(stream, eyes, options.eye_vote if options.face_backbone else 1.0)
+    if not (backbone := options.face_backbone):
+        return
+    size, every = (options.face_size, options.face_size), min(options.face_every, options.window)
+    if not (count := len(options.face_stages)):
+        yield FACE, _Reader(Stream("face", *size, every), Backbone(backbone, size, pretrained), 1.0)
+    for turn, stages in enumerate(options.face_stages):
+        cycle = min(every * count, options.window)
+        stream = Stream("face", *size, cycle, first=every * turn % cycle)
+        yield f"{FACE}{turn + 1}" if turn else FACE, _Reader(stream, PatchNet(backbone, stages, pretrained), 1 / count)
+    if options.motion_stages:
+        stream = Stream("face", options.motion_size, options.motion_size, every, first=every // 2, paired=True)
+        yield MOTION, _Reader(stream, MotionNet(backbone, options.motion_stages, pretrained), options.motion_vote)
+
+
 class LrcnVit(Detector):
     name = "lrcn_vit"
     options_type = LrcnVitOptions
     options: LrcnVitOptions
 
     def __init__(self, options: LrcnVitOptions, pretrained: bool) -> None:
-        streams, encoders = {}, {}
-        if options.eye_backbone:
-            streams[EYES] = Stream("eyes", *options.eye_size, every=min(options.eye_every, options.window))
-            encoders[EYES] = Backbone(options.eye_backbone, options.eye_size, pretrained, options.eye_blocks)
-        if options.face_backbone:
-            size = (options.face_size, options.face_size)
-            streams[FACE] = Stream("face", *size, every=min(options.face_every, options.window))
-            encoders[FACE] = Backbone(options.face_backbone, size, pretrained)
-        super().__init__(options, streams, options.window)
-        self.encoders = nn.ModuleDict(encoders)
-        self._backbones = encoders
+        readers = dict(_readers(options, pretrained))
+        super().__init__(options, {name: reader.stream for name, reader in readers.items()}, options.window)
+        self._backbones = {name: reader.encoder for name, reader in readers.items()}
+        self.encoders = nn.ModuleDict(self._backbones)
 
-        widths = {stream: encoder.width for stream, encoder in encoders.items()}
-        self.narrow = nn.ModuleDict({stream: nn.Identity() for stream in widths})
-        if FACE in widths:
-            self.narrow[FACE] = nn.Sequential(nn.LayerNorm(widths[FACE]), nn.Linear(widths[FACE], 64))
-        step_width = widths.get(EYES, 0) + 64 * (FACE in widths) + self._ear_in_lstm
+        self.narrow = nn.ModuleDict()
+        step_width = int(self._ear_in_lstm)
+        for name, encoder in self._backbones.items():
+            width = encoder.width
+            self.narrow[name] = (
+                nn.Identity() if name == EYES else nn.Sequential(nn.LayerNorm(width), nn.Linear(width, _NARROW))
+            )
+            step_width += width if name == EYES else _NARROW
         self.lstm = nn.LSTM(step_width * (1 + options.differences), _HIDDEN, 2, batch_first=True, dropout=0.3)
         self.blink_head = nn.Sequential(nn.Linear(_HIDDEN + 1, _BLINK), nn.ReLU())
         last = nn.Linear(128, 2)
         self.classifier = nn.Sequential(nn.Linear(2 * _BLINK, 128), nn.ReLU(), nn.Dropout(0.5), last)
 
         self.votes = nn.ModuleDict()
-        if options.frame_votes and widths:
-            self.votes.update({s: nn.Sequential(nn.Dropout(0.2), nn.Linear(w, 1)) for s, w in widths.items()})
-            self.vote_weights = nn.Parameter(torch.tensor([1.0 if s == list(widths)[-1] else 0.3 for s in widths]))
+        if options.frame_votes and readers:
+            for name, encoder in self._backbones.items():
+                own = isinstance(encoder, PatchNet)
+                self.votes[name] = OwnVote() if own else nn.Sequential(nn.Dropout(0.2), nn.Linear(encoder.width, 1))
+            self.vote_weights = nn.Parameter(torch.tensor([reader.vote for reader in readers.values()]))
             for parameter in last.parameters():
                 nn.init.zeros_(parameter)
 
@@ -77,6 +111,17 @@ class LrcnVit(Detector):
         return self._backbones[stream].cam_layer
 
     def classify(self, features: Batch) -> Output:
+        if not self.votes:
+            return {"logits": self._recurrent_logits(features)}
+        frame_logits = {s: vote(features[s]).squeeze(-1) for s, vote in self.votes.items() if s in features}
+        weights = dict(zip(self.votes, self.vote_weights, strict=True))
+        vote = torch.stack([weights[s] * frames.mean(1) for s, frames in frame_logits.items()]).sum(0)
+        logits = torch.stack([-vote, vote], -1) / 2
+        if len(frame_logits) == len(self.streams):
+            logits = logits + self._recurrent_logits(features)
+        return {"logits": logits, "frame_logits": frame_logits}
+
+    def _recurrent_logits(self, features: Batch) -> Tensor:
         ear = features["ear"].unsqueeze(-1) * self.options.use_ear  # (B, T, 1)
         steps = torch.arange(ear.shape[1], device=ear.device)
         # A stream that is read less often holds its value in between.
@@ -93,15 +138,11 @@ class LrcnVit(Detector):
         with torch.backends.cudnn.flags(enabled=self.lstm.training or not sequence.requires_grad):
             states, _ = self.lstm(sequence)
         blink = self.blink_head(torch.cat([states, ear], -1))  # (B, T, 128)
-        logits = self.classifier(torch.cat([blink.mean(1), blink.amax(1)], -1))
-        if not self.votes:
-            return {"logits": logits}
-        frame_logits = {stream: vote(features[stream]).squeeze(-1) for stream, vote in self.votes.items()}
-        vote = torch.stack([frames.mean(1) for frames in frame_logits.values()], -1) @ self.vote_weights
-        return {"logits": logits + torch.stack([-vote, vote], -1) / 2, "frame_logits": frame_logits}
+        return self.classifier(torch.cat([blink.mean(1), blink.amax(1)], -1))
 
     def forward(self, batch: Batch) -> Output:
-        block = self._backbones[EYES].last_block if EYES in self.streams else None
+        eyes = self._backbones.get(EYES)
+        block = eyes.last_block if isinstance(eyes, Backbone) and EYES in batch else None
         if block is None or not self.training:
             return super().forward(batch)
         # timm's fused attention keeps no map, so the class token's row is rebuilt from the queries and keys.

@@ -17,5 +17,5 @@ def perturbed(detector: Detector, batch: Batch, delta: Tensor) -> Batch:
         region: Any = crops.region_of(face, stream.region)
         size = (stream.height, stream.width)
         resized = functional.interpolate(region.permute(2, 0, 1)[None], size, mode="bilinear")
-        moved[name] = (batch[name] + resized).clamp(0, 1)
+        moved[name] = (batch[name] + resized.repeat(1, 1 + stream.paired, 1, 1)).clamp(0, 1)
     return batch | moved

@@ -1,28 +1,39 @@
-# `default` on a budget that a laptop can pay nine times over. It reads the eyes at every step.
+# A small LRCN-ViT that a laptop can train nine times over: one face network, and the eyes at every step.
 extends: default
-model: {eye_every: 1}
+model:
+  eye_every: 1
+  eye_vote: 0.3
+  face_size: 160
+  face_stages: []
+  motion_stages: null
+data:
+  augment: camera
+  blend_share: 0.36
+  weights: {thbench: 0.5, hidf: 1.4, lipsync: 1.4, fakeavceleb: 1}
+  val_in_train: []
 val_videos: 30
 phases:
-  start: null
+  face2: null
+  face3: null
+  face4: null
+  motion: null
   frames:
-    epochs: 1
     samples: 3200
+    batch: 32
+    streams: []
+    optimiser: muon
     lr: 1.2e-3
+    lr_scale: {encoders.frames.*: 0.5}
     schedule: linear
     warmup_steps: 5
-    average: 0
-    loss: {adversarial: 0.2}
+    gradient_norm: 5
+    loss: {adversarial: 0.2, label_smoothing: 0.04}
     attack: {epsilon: 0.5, steps: 1, share: 0.125}
   harden: null
   clips:
-    epochs: 1
     samples: 240
     batch: 8
     train: [narrow.*, lstm.*, blink_head.*, classifier.*, vote_weights]
     lr: 1.0e-3
-    lr_scale: {vote_weights: 1}
     weight_decay: 1.0e-4
-    gentle_share: 0
-    schedule: linear
-    average: 0
-    loss: {clip: 1, blink: 0.05, label_smoothing: 0.04}
+    loss: {label_smoothing: 0.04}
