@@ -116,7 +116,7 @@ class Pairs(Dataset[Examples]):
             partners = [real for real in same_scene if real.item.compression == item.compression] or same_scene
         else:  # a real of the same data set, so that the set's look does not give the label away
             partners = self._by_dataset.get((item.dataset, item.is_still), [])
-            partners = partners if len(partners) >= 10 or (partners and rng.random() < 0.3) else []
+            partners = partners if len(partners) >= 10 or (partners and rng.random() < 0.6) else []
         real = partners[rng.integers(len(partners))] if partners else self._reals.draw(rng)
         place = rng.random()
         mouth_only = item.dataset in self._data.mouth_only or item.method in self._data.mouth_only

@@ -18,7 +18,7 @@ data:
   augment: varied
   blend_share: 0.25
   balance: 0.4
-  weights: {thbench: 0.55, hidf: 1.2, lipsync: 1.4, fakeavceleb: 0.9}
+  weights: {thbench: 0.55, hidf: 1.2, lipsync: 1.4, fakeavceleb: 0.9, webswap: 0.7}
   val_in_train: [webswap]
   mouth_only: [lipsync, wav2lip, NeuralTextures]
   kinds:
