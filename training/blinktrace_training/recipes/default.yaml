@@ -64,7 +64,7 @@ phases:
     freeze_norm: true
     lr: 2.0e-4
     warmup_steps: 10
-    loss: {clip: 0, frames: 1, adversarial: 0.05, label_smoothing: 0.2}
+    loss: {clip: 0, frames: 1, adversarial: 0.15, label_smoothing: 0.2}
     attack: {epsilon: 0.25, steps: 2, share: 0.5, ramp: 0.3}
   # Then the LSTM and the heads learn from whole clips. The votes keep their weights: the encoders
   # know these clips already, so the one that had learnt them best by heart would win.
