@@ -16,11 +16,12 @@ from torch import Tensor
 from blinktrace import crops
 from blinktrace.decision import Calibration
 from blinktrace.errors import CheckpointError
+from blinktrace.files import replacing
 from blinktrace.models import Detector, build_detector
 from blinktrace.report import ModelInfo
 from blinktrace.weights import SHIPPED
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # adds options to 1, whose files load as they are
 
 
 class Metadata(BaseModel):
@@ -95,10 +96,9 @@ def save_checkpoint(
         training=training,
         weights_crc32=_crc32(weights),
     )
-    partial = path.with_suffix(".partial")
-    save_file(weights, partial, {"blinktrace": metadata.model_dump_json()})
-    partial.chmod(0o644)  # a container's user must be able to read a mounted checkpoint
-    partial.replace(path)
+    with replacing(path) as partial:
+        save_file(weights, partial, {"blinktrace": metadata.model_dump_json()})
+        partial.chmod(0o644)  # a container's user must be able to read a mounted checkpoint
 
 
 def _crc32(weights: dict[str, Tensor]) -> int:

@@ -20,7 +20,7 @@ from blinktrace_training.evaluation.metrics import Scores
 from blinktrace_training.evaluation.tables import Cell, Table
 from blinktrace_training.items import Item
 from blinktrace_training.recipe import Recipe
-from blinktrace_training.validation import score_entry
+from blinktrace_training.validation import score_track
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def ablate(
         raise DataError(f"The ablations are LRCN-ViT's, and this recipe trains {recipe.detector}.")
     if unknown := set(names) - set(VARIANTS):
         raise DataError(f"There is no ablation {', '.join(sorted(unknown))}. Choose from: {', '.join(VARIANTS)}.")
-    cache = Cache.open(data)
+    cache = Cache.open(data).training_on(recipe.data.val_in_train)
     listed = [entry.item for entry in cache.entries] + [skipped.item for skipped in cache.skipped]
     items = [item for item in listed if item.split == split and not item.is_still]
     if not (sets := subsets.pooled(items, ["all", *pools]) if items else {}):
@@ -110,9 +110,10 @@ def _scores(run: Path, cache: Cache, split: str) -> dict[str, float]:
         calibration, scores = checkpoint.calibration, {}
         for entry in cache.entries:
             if entry.item.split == split and not entry.item.is_still:
-                # "One frame" is one frame of the video, not a mean over many.
-                windows = score_entry(checkpoint.detector, cache, entry, middle_only=checkpoint.detector.window == 1)
-                if windows:
+                track = cache.track(entry)
+                if checkpoint.detector.window == 1:  # one frame of the video, not a mean over many
+                    track = track.replayed([len(track) // 2])
+                if windows := score_track(checkpoint.detector, track):
                     pooled = decision.pool(windows, calibration.real_spread)
                     scores[entry.item.path] = calibration.probability(pooled.logit)
         saved.write_text(json.dumps(scores))

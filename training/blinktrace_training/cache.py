@@ -5,6 +5,7 @@ Reading it needs neither a video decoder nor MediaPipe, so training runs on a ba
 
 import hashlib
 import json
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -13,7 +14,9 @@ import cv2
 import numpy as np
 
 from blinktrace import crops
+from blinktrace.checkpoint import Checkpoint
 from blinktrace.errors import DataError
+from blinktrace.files import replacing
 from blinktrace.samples import FaceSample
 from blinktrace_training.items import Item
 
@@ -34,28 +37,37 @@ class Track:
 
     @classmethod
     def of(cls, samples: list[FaceSample]) -> Self:
-        jpegs = [cv2.imencode(".jpg", sample.face[..., ::-1], _JPEG)[1] for sample in samples]
-        return cls(
+        return cls._of(
             np.array([sample.time_s for sample in samples]),
             np.array([sample.ear for sample in samples], np.float32),
             np.array([sample.landmarks[:, :2] for sample in samples], np.float16),
             np.array([sample.eye_distance_px for sample in samples], np.float32),
-            np.concatenate(jpegs),
-            np.cumsum([len(jpeg) for jpeg in jpegs]),
+            jpegs=[cv2.imencode(".jpg", sample.face[..., ::-1], _JPEG)[1] for sample in samples],
         )
+
+    @classmethod
+    def _of(cls, *series: np.ndarray, jpegs: list[np.ndarray]) -> Self:
+        times_s, ear, landmarks, eye_distance_px = series
+        return cls(times_s, ear, landmarks, eye_distance_px, np.concatenate(jpegs), np.cumsum(list(map(len, jpegs))))
 
     def __len__(self) -> int:
         return len(self.times_s)
 
     def face(self, step: int) -> np.ndarray:
-        jpeg = self.jpegs[self.ends[step - 1] if step else 0 : self.ends[step]]
-        return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB))
+        return np.asarray(cv2.imdecode(self._jpeg(step), cv2.IMREAD_COLOR_RGB))
+
+    def replayed(self, steps: Sequence[int] | np.ndarray) -> Self:
+        """These steps, in this order, as one unbroken run."""
+        jpegs = [self._jpeg(step) for step in steps]
+        signals = (series[steps] for series in (self.ear, self.landmarks, self.eye_distance_px))
+        return self._of(np.arange(len(steps)) / crops.STEPS_PER_S, *signals, jpegs=jpegs)
 
     def save(self, path: Path) -> None:
-        partial = path.with_suffix(".partial")
-        with partial.open("wb") as file:
+        with replacing(path) as partial, partial.open("wb") as file:
             np.savez(file, **vars(self))
-        partial.replace(path)
+
+    def _jpeg(self, step: int) -> np.ndarray:
+        return self.jpegs[self.ends[step - 1] if step else 0 : self.ends[step]]
 
 
 @dataclass(frozen=True)
@@ -91,6 +103,12 @@ class Cache:
             [Skipped(Item(**row["item"]), row["code"], row["reason"]) for row in index["skipped"]],
         )
 
+    @classmethod
+    def open_for(cls, folder: Path, checkpoints: Iterable[Checkpoint]) -> Self:
+        """As the checkpoints saw it: val rows that any of them trained on count as train."""
+        settings = (each.metadata.training.get("recipe", {}).get("data", {}) for each in checkpoints)
+        return cls.open(folder).training_on({name for data in settings for name in data.get("val_in_train", [])})
+
     def save(self) -> None:
         index = {
             "format": FORMAT_VERSION,
@@ -98,11 +116,10 @@ class Cache:
             "entries": [asdict(entry) for entry in self.entries],
             "skipped": [asdict(skipped) for skipped in self.skipped],
         }
-        partial = self.folder / "index.partial"
-        partial.write_text(json.dumps(index))
-        partial.replace(self.folder / "index.json")
+        with replacing(self.folder / "index.json") as partial:
+            partial.write_text(json.dumps(index))
 
-    def training_on(self, val_of: list[str]) -> Self:
+    def training_on(self, val_of: Collection[str]) -> Self:
         """This cache, with the val rows of some data sets moved to train."""
         moved = [entry for entry in self.entries if entry.item.split == "val" and entry.item.dataset in val_of]
         as_train = {entry: replace(entry, item=replace(entry.item, split="train")) for entry in moved}

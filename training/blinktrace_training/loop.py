@@ -134,7 +134,7 @@ class _Run:
 
     def _end_epoch(self, phase: str, detector: Detector, steps: int) -> None:
         at = self.at
-        val = validate(detector, self.cache, self.val_entries, self.recipe.data.kinds)
+        val = validate(detector, self.cache, self.val_entries, self.recipe.data)
         row = {"phase": phase, "epoch": at.epoch, "cpu_minutes": round(at.cpu_s / 60, 2)}
         row |= {key: round(total / steps, 5) for key, total in at.sums.items()} | {"val_auc": round(val.auc, 4)}
         row |= {f"val_auc_{dataset}": round(auc, 4) for dataset, auc in val.auc_by_dataset.items()}

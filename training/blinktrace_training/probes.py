@@ -64,7 +64,8 @@ def probe(
     watcher: Watcher = NOBODY,
 ) -> list[Table]:
     """Fits on train, chooses the probe and each threshold on val, and reports on `split`."""
-    cache, loaded = Cache.open(data), Checkpoint.load(checkpoint)
+    loaded = Checkpoint.load(checkpoint)
+    cache = Cache.open_for(data, [loaded])
     loaded.detector.to("cuda" if torch.cuda.is_available() else "cpu")
     splits: list[Split] = ["train", "val", split]
     videos = {name: _videos(cache, name, limit, seed) for name in splits}

@@ -12,6 +12,7 @@ import yaml
 from matplotlib.figure import Figure
 
 from blinktrace.errors import DataError
+from blinktrace.files import replacing
 from blinktrace_training.recipe import Recipe, load_recipe
 
 FORMAT_VERSION = 1
@@ -58,9 +59,8 @@ class RunFolder:
         self._facts.write_text(json.dumps({"format": FORMAT_VERSION} | facts, indent=2))
 
     def save_state(self, state: dict[str, Any]) -> None:
-        partial = self._state.with_suffix(".partial")
-        torch.save({"format": FORMAT_VERSION} | state, partial)
-        partial.replace(self._state)
+        with replacing(self._state) as partial:
+            torch.save({"format": FORMAT_VERSION} | state, partial)
 
     def save_curves(self, rows: list[dict[str, Any]]) -> None:
         with (self.path / "curves.csv").open("w", newline="", encoding="utf-8") as file:

@@ -1,6 +1,7 @@
 """Scores cached validation videos as serving would, and fits the calibration and thresholds on them."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,10 +11,11 @@ from blinktrace import decision, quality
 from blinktrace.decision import Calibration
 from blinktrace.errors import DataError
 from blinktrace.models import Detector
-from blinktrace.scoring import Moment, Score, Scorer
+from blinktrace.scoring import Moment, Score, Scorer, Window
 from blinktrace_training.adversarial import evaluating
-from blinktrace_training.cache import Cache, Entry
+from blinktrace_training.cache import Cache, Entry, Track
 from blinktrace_training.evaluation.metrics import auc
+from blinktrace_training.recipe import Data
 
 # Aims on val, stricter than the promises (5%, 10%, 25%) because a small val set flatters its own thresholds.
 _FALSE_ALARMS, _MISSES, _INCONCLUSIVE = 0.02, 0.07, 0.2
@@ -38,19 +40,22 @@ def validation_entries(cache: Cache, limit: int | None = None) -> list[Entry]:
     return chosen
 
 
-def score_entry(detector: Detector, cache: Cache, entry: Entry, *, middle_only: bool = False) -> list[Score]:
-    track, scorer = cache.track(entry), Scorer(detector)
-    windows = []
-    for step in [len(track) // 2] if middle_only else range(len(track)):
+def windows_of(detector: Detector, track: Track) -> Iterator[Window]:
+    scorer = Scorer(detector)
+    for step in range(len(track)):
         face = track.face(step)
         if not quality.flaw_of(face, track.eye_distance_px[step]):
-            windows += scorer.add(Moment(float(track.times_s[step]), face, track.ear[step], track.landmarks[step]))
-    return [window.score for window in windows + scorer.finish()]
+            yield from scorer.add(Moment(float(track.times_s[step]), face, track.ear[step], track.landmarks[step]))
+    yield from scorer.finish()
 
 
-def validate(detector: Detector, cache: Cache, entries: list[Entry], kinds: dict[str, str]) -> Validation:
+def score_track(detector: Detector, track: Track) -> list[Score]:
+    return [window.score for window in windows_of(detector, track)]
+
+
+def validate(detector: Detector, cache: Cache, entries: list[Entry], data: Data) -> Validation:
     with evaluating(detector):
-        scored = {entry: windows for entry in entries if (windows := score_entry(detector, cache, entry))}
+        scored = {entry: windows for entry in entries if (windows := score_track(detector, cache.track(entry)))}
     entries, scores = list(scored), list(scored.values())
     if len({entry.item.label for entry in entries}) < 2:
         raise DataError("The val split's real videos, or its fakes, are all too small, dark or blurred to score.")
@@ -70,9 +75,11 @@ def validate(detector: Detector, cache: Cache, entries: list[Entry], kinds: dict
     caught = defaultdict(list)
     for entry, logit in zip(entries, logits, strict=True):
         if entry.item.label:
-            kind = kinds.get(entry.item.dataset, f"{entry.item.method} fakes")
+            kind = data.kinds.get(entry.item.dataset, f"{entry.item.method} fakes")
             caught[kind].append(calibration.verdict(calibration.probability(logit)) == "FAKE")
     misses = [f"{kind} ({sum(c)} of {len(c)} caught in validation)" for kind, c in caught.items() if np.mean(c) < 0.6]
+    unvalidated = {entry.item.dataset for entry in cache.entries if entry.item.label} & set(data.val_in_train)
+    misses += [f"{data.kinds.get(name, name)} (too few to validate on)" for name in unvalidated]
     return Validation(auc(labels, logits), by_dataset, calibration, sorted(misses))
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from blinktrace.checkpoint import Checkpoint
 from blinktrace.report import ModelInfo
 from blinktrace_training.cache import Cache
 from blinktrace_training.evaluation import cost, plots, subsets
@@ -57,7 +58,7 @@ def compare(
     workers: int | None = None,
     watcher: Watcher = NOBODY,
 ) -> Comparison:
-    cache = Cache.open(data)
+    cache = Cache.open_for(data, map(Checkpoint.load, checkpoints.values()))
     videos = videos_of(cache, options)
     sets = subsets.with_both_classes(videos, options.pools)
     benches = {name: Bench.open(cache, path, out, workers, watcher) for name, path in checkpoints.items()}

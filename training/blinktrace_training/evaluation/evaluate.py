@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from blinktrace.checkpoint import Checkpoint
 from blinktrace.errors import DataError
 from blinktrace_training.cache import Cache
 from blinktrace_training.evaluation import conditions, false_alarms, subsets
@@ -32,7 +33,7 @@ def evaluate(
     workers: int | None = None,
     watcher: Watcher = NOBODY,
 ) -> Findings:
-    cache = Cache.open(data)
+    cache = Cache.open_for(data, [Checkpoint.load(checkpoint)])
     videos = videos_of(cache, options)
     # Whatever can be refused is, before anything costly starts.
     pools, studied = subsets.pooled(videos, options.pools), subsets.select(videos, options.study_on)

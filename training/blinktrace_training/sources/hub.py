@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 from blinktrace.errors import DataError
+from blinktrace.files import replacing
 from blinktrace_training.sources import faceforensics
 from blinktrace_training.sources.listing import VIDEO_SUFFIXES, Listing, Source
 
@@ -53,10 +54,13 @@ class HubArchive:
         with self._open() as archive:
             for path in paths:
                 path.parent.mkdir(parents=True, exist_ok=True)
-                partial = path.with_suffix(".partial")
-                with archive.open(self._members[path]) as remote, partial.open("wb") as local:
+                with (
+                    replacing(path) as partial,
+                    archive.open(self._members[path]) as remote,
+                    partial.open("wb") as local,
+                ):
                     shutil.copyfileobj(remote, local, _COPY_BYTES)
-                yield partial.replace(path)
+                yield path
 
     def _listing(self, member: PurePosixPath) -> Listing | None:
         # The local path is built from two checked names, so that no member can be written outside the folder.
