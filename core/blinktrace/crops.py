@@ -16,6 +16,7 @@ EYE_LINE = 72  # pixels from the top
 STEPS_PER_S = 10
 # Stored in checkpoints and caches, which are only valid with the crops that made them.
 SETTINGS = {"side": SIDE, "eye_distance": EYE_DISTANCE, "eye_line": EYE_LINE, "steps_per_s": STEPS_PER_S}
+_JPEG = [cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
 
 _BOUNDS: dict[Region, tuple[slice, slice]] = {
     "eyes": (slice(EYE_LINE - 36, EYE_LINE + 28), slice(SIDE // 2 - 80, SIDE // 2 + 80)),
@@ -52,6 +53,15 @@ class Stream:
 
 def region_of(face: np.ndarray, region: Region) -> np.ndarray:
     return face[_BOUNDS[region]]
+
+
+def to_jpeg(face: np.ndarray) -> np.ndarray:
+    """An aligned face as prepared data holds it."""
+    return cv2.imencode(".jpg", face[..., ::-1], _JPEG)[1]
+
+
+def from_jpeg(jpeg: np.ndarray) -> np.ndarray:
+    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB))
 
 
 def eye_aspect_ratio(points: np.ndarray) -> float:

@@ -23,7 +23,7 @@ _NO_IMAGE = np.empty(0, np.uint8)
 class FaceTrack:
     def __init__(self, detector: Detector, first: FaceSample) -> None:
         self._detector = detector
-        self._scorer = Scorer(detector)
+        self._scorer = Scorer(detector, from_video=True)
         self._boxes, self._ears = array("d"), array("d")
         self.thumbnail = data_url(cv2.resize(first.face, (96, 96), interpolation=cv2.INTER_AREA))
         self.steps = 0

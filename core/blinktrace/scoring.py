@@ -1,15 +1,14 @@
 """Scores one face's windows as its steps arrive, embedding each frame once."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from blinktrace import clips
-from blinktrace.crops import STEPS_PER_S
+from blinktrace import clips, crops
 from blinktrace.models.base import Batch, Detector, fake_logit
 
 _CHUNK_STEPS = 16  # embedded together
@@ -51,10 +50,14 @@ def device_of(detector: Detector) -> torch.device:
 
 
 class Scorer:
-    """Holds one window and one chunk of steps at most."""
+    """Holds one window and one chunk of steps at most.
 
-    def __init__(self, detector: Detector) -> None:
-        self._detector = detector
+    Faces that come `from_video` pass through JPEG, as the prepared faces that the detector was trained and calibrated
+    on did. Nobody can see the difference, but without it real faces score far higher.
+    """
+
+    def __init__(self, detector: Detector, *, from_video: bool = False) -> None:
+        self._detector, self._from_video = detector, from_video
         self._held: list[Moment] = []  # the end of the current run
         self._steps = self._embedded = self._windows = 0  # counted from the start of the run
 
@@ -74,12 +77,17 @@ class Scorer:
     @torch.no_grad()
     def _score(self, *, complete: bool) -> list[Window]:
         detector, offset = self._detector, self._steps - len(self._held)
-        for name, stream in detector.streams.items():
-            read = stream.steps(self._steps)
-            if due := [step - offset for step in range(self._embedded, self._steps) if step in read]:
-                images = clips.pixels(stream, [moment.face for moment in self._held], due).to(device_of(detector))
-                for index, features in zip(due, detector.embed(name, images), strict=True):
-                    self._held[index].features[name] = features
+        new = range(self._embedded, self._steps)
+        due = {name: [i - offset for i in new if i in s.steps(self._steps)] for name, s in detector.streams.items()}
+        if self._from_video:  # paired streams, which read twice as many faces, are not moved by it
+            for index in {index for name in due if not detector.streams[name].paired for index in due[name]}:
+                moment = self._held[index]
+                self._held[index] = replace(moment, face=crops.from_jpeg(crops.to_jpeg(moment.face)))
+        faces = [moment.face for moment in self._held]
+        for name in filter(due.get, due):
+            images = clips.pixels(detector.streams[name], faces, due[name]).to(device_of(detector))
+            for index, features in zip(due[name], detector.embed(name, images), strict=True):
+                self._held[index].features[name] = features
         spans = clips.windows(self._steps, detector.window, first=self._windows, complete=complete)
         scored = list(self._classify([self._held[span.start - offset : span.stop - offset] for span in spans]))
         self._embedded, self._windows = self._steps, self._windows + len(spans)
@@ -92,4 +100,4 @@ class Scorer:
             group, batches = zip(*alike, strict=True)
             logits = fake_logit(self._detector.classify(clips.join(batches)))
             for moments, logit in zip(group, logits.tolist(), strict=True):
-                yield Window(Score(moments[0].time_s, moments[-1].time_s + 1 / STEPS_PER_S, logit), moments)
+                yield Window(Score(moments[0].time_s, moments[-1].time_s + 1 / crops.STEPS_PER_S, logit), moments)

@@ -10,7 +10,6 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
 
-import cv2
 import numpy as np
 
 from blinktrace import crops
@@ -21,7 +20,6 @@ from blinktrace.samples import FaceSample
 from blinktrace_training.items import Item
 
 FORMAT_VERSION = 1
-_JPEG = [cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ class Track:
             np.array([sample.ear for sample in samples], np.float32),
             np.array([sample.landmarks[:, :2] for sample in samples], np.float16),
             np.array([sample.eye_distance_px for sample in samples], np.float32),
-            jpegs=[cv2.imencode(".jpg", sample.face[..., ::-1], _JPEG)[1] for sample in samples],
+            jpegs=[crops.to_jpeg(sample.face) for sample in samples],
         )
 
     @classmethod
@@ -54,7 +52,7 @@ class Track:
         return len(self.times_s)
 
     def face(self, step: int) -> np.ndarray:
-        return np.asarray(cv2.imdecode(self._jpeg(step), cv2.IMREAD_COLOR_RGB))
+        return crops.from_jpeg(self._jpeg(step))
 
     def replayed(self, steps: Sequence[int] | np.ndarray) -> Self:
         """These steps, in this order, as one unbroken run."""
