@@ -18,7 +18,7 @@ from blinktrace_training.evaluation.metrics import auc
 from blinktrace_training.recipe import Data
 
 # Aims on val, stricter than the promises (5%, 10%, 25%) because a small val set flatters its own thresholds.
-_FALSE_ALARMS, _MISSES, _INCONCLUSIVE = 0.02, 0.07, 0.2
+_FALSE_ALARMS, _MISSES, _INCONCLUSIVE = 0.01, 0.07, 0.2
 
 
 @dataclass(frozen=True)
