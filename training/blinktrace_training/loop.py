@@ -90,6 +90,7 @@ class _Run:
             "device": hardware.device.type,
             "processes": hardware.processes,
         }
+        self.ancestry = {"init": start.metadata.training} if start else {}
         state = folder.resume(recipe, self.facts)
         self.saved = state and state["learner"]
         self.at = _Position(**{key: state[key] for key in asdict(_Position())}) if state else _Position()
@@ -140,7 +141,7 @@ class _Run:
         row |= {f"val_auc_{dataset}": round(auc, 4) for dataset, auc in val.auc_by_dataset.items()}
         at.curves.append(row)
         at.sums = {}
-        training = self.facts | {"recipe": self.recipe.model_dump(mode="json"), "reached": row}
+        training = self.facts | self.ancestry | {"recipe": self.recipe.model_dump(mode="json"), "reached": row}
         for path in [self.folder.last, *[self.folder.best] * (val.auc >= at.best_auc)]:
             save_checkpoint(path, detector, val.calibration, val.known_misses, training)
         at.best_auc = max(at.best_auc, val.auc)
