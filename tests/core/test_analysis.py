@@ -7,6 +7,11 @@ import pytest
 from benchmarks import splices
 
 from blinktrace import Analyzer
+from blinktrace.checkpoint import Checkpoint
+from blinktrace.faces.mesh import FaceMesh
+from blinktrace_training.extract import extract
+from blinktrace_training.items import Item
+from blinktrace_training.validation import score_track
 from tests.conftest import BLINKS_AT
 from tests.videos import SIDE, portrait_frames, write_video
 
@@ -22,6 +27,14 @@ def test_a_report_describes_the_whole_video(analyzer, face_video):
     assert (report.sequences[0].start_s, report.sequences[-1].end_s) == (0, 4)
     assert report.video.sha256 == hashlib.sha256(face_video.read_bytes()).hexdigest()
     assert report.faces[0].sequences == report.sequences
+
+
+def test_a_video_scores_as_its_prepared_faces_do(analyzer, face_video):
+    """Thresholds are fitted on prepared faces, so they hold for a video only if it scores the same."""
+    checkpoint, item = Checkpoint.load(), Item(str(face_video), 0, "val", "", "", "", "")
+    prepared = score_track(checkpoint.detector, extract(item, FaceMesh()))[0]
+    served = analyzer.analyze(face_video, overlays=False).sequences[0]
+    assert served.fake_probability == pytest.approx(checkpoint.calibration.probability(prepared.logit), abs=0.03)
 
 
 def test_one_thread_gives_the_same_report_as_many(analyzer, two_face_video):

@@ -8,13 +8,16 @@ from safetensors.torch import load_file, save_file
 from blinktrace.checkpoint import Checkpoint
 from blinktrace.errors import CheckpointError
 from blinktrace.weights import SHIPPED
+from blinktrace_training.recipe import load_recipe
 
 
 def test_the_shipped_checkpoint_is_small_and_says_how_it_was_trained():
     training = Checkpoint.load().metadata.training
     assert SHIPPED.stat().st_size <= 32e6
     assert training["data_hash"]
-    assert any(phase["loss"]["adversarial"] for phase in training["recipe"]["phases"].values())
+    phases = training.get("init", training)["recipe"]["phases"] | training["recipe"]["phases"]
+    assert phases == load_recipe("default").model_dump(mode="json")["phases"]
+    assert any(phase["loss"]["adversarial"] for phase in phases.values())
 
 
 @pytest.mark.parametrize("fault", ["missing", "cut short", "one bit", "pickle", "another model"])

@@ -14,7 +14,7 @@ from blinktrace.scoring import Moment, Scorer
 from blinktrace.video import Video
 
 
-@pytest.mark.parametrize("stream", ["frames", "face"])
+@pytest.mark.parametrize("stream", ["frames", "face3"])  # those that read a window's middle
 def test_the_map_depends_on_the_weights(face_video, stream):
     with Video(face_video) as video:
         samples = [step.samples[0] for step in follow_faces(video.frames(), FaceMesh())][:16]

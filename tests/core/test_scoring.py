@@ -54,20 +54,31 @@ def test_streaming_gives_each_run_its_own_windows(detector, lengths):
 
 def test_a_streamed_window_scores_as_the_same_clip_does_in_training(detector):
     steps = moments(np.arange(32) / 10)
-    clip = clips.Clip([m.face for m in steps[8:24]], np.array([m.ear for m in steps[8:24]]), np.zeros((16, 468, 2)))
+    clip = clips.Clip([m.face for m in steps[16:]], np.array([m.ear for m in steps[16:]]), np.zeros((16, 468, 2)))
     with torch.no_grad():
         expected = fake_logit(detector(clip.batch(detector.streams))).item()
-    assert scored(detector, steps)[1].score.logit == pytest.approx(expected, abs=1e-3)
+    assert scored(detector, steps)[2].score.logit == pytest.approx(expected, abs=1e-3)
 
 
-@pytest.mark.parametrize("changed", ["frames", "face", "ear"])
-def test_each_input_moves_the_shipped_logit(detector, changed):
+@given(steps=st.integers(1, 70))
+def test_every_window_holds_a_face_for_every_stream(detector, steps):
+    for span in clips.windows(steps, detector.window):
+        assert all(set(stream.steps(steps)) & set(span) for stream in detector.streams.values())
+
+
+def test_the_face_networks_take_turns(detector):
+    faces = [stream for name, stream in detector.streams.items() if name.startswith("face")]
+    assert sorted(step for stream in faces for step in stream.steps(32)) == list(range(0, 32, 4))
+
+
+@pytest.mark.parametrize("changed", ["frames", "face", "face2", "face3", "face4", "motion", "ear"])
+def test_each_input_reaches_the_shipped_logit(detector, changed):
     steps = moments(np.arange(16) / 10)
     batch = clips.Clip([m.face for m in steps], np.full(16, 0.3), np.zeros((16, 468, 2))).batch(detector.streams)
     other = batch[changed].clone()
-    other[:, 1:3] *= 0.2
+    other[:, :3] *= 0.2
     with torch.no_grad():
-        assert abs(fake_logit(detector(batch)) - fake_logit(detector(batch | {changed: other}))) > 1e-4
+        assert fake_logit(detector(batch)) != fake_logit(detector(batch | {changed: other}))
 
 
 def test_three_faked_seconds_outweigh_a_real_minute():

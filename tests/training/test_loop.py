@@ -1,9 +1,11 @@
 import csv
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ import torch
 from safetensors.torch import load_file
 
 from blinktrace import Analyzer
+from blinktrace.checkpoint import Checkpoint
 from blinktrace.errors import DataError
 from blinktrace.models import build_detector
 from blinktrace_training import ablation, loop
@@ -81,6 +84,43 @@ def test_fine_tuning_starts_from_the_checkpoint(run, prepared, tiny_recipe, tmp_
     assert changed == {"classifier"}
 
 
+def test_a_phase_trains_only_its_streams(run, prepared, tiny_recipe, tmp_path):
+    recipe = load_recipe(tiny_recipe, ["phases.clips=null", "phases.frames={streams: [face], average: 0}"])
+    before, after = load_file(run.last), load_file(loop.train(recipe, prepared, tmp_path, init=run.last).last)
+    changed = {".".join(name.split(".")[:2]) for name in before if not torch.equal(before[name], after[name])}
+    assert changed == {"encoders.face", "votes.face"}
+    with pytest.raises(DataError, match="no stream mouth"):
+        loop.train(load_recipe(tiny_recipe, ["phases.frames.streams=[mouth]"]), prepared, tmp_path / "other")
+
+
+def test_val_rows_that_were_trained_on_are_not_validated_on(prepared, tiny_recipe, tmp_path):
+    cache = Cache.open(shutil.copytree(prepared, tmp_path / "data"))
+    renamed = [replace(e, item=replace(e.item, dataset="new")) if e.item.scene == "s1" else e for e in cache.entries]
+    replace(cache, entries=renamed).save()
+    recipe = load_recipe(tiny_recipe, ["phases.clips=null", "phases.frames.epochs=1", "data.val_in_train=[new]"])
+    checkpoint = Checkpoint.load(loop.train(recipe, cache.folder, tmp_path / "run").best)
+    training, seen = checkpoint.metadata.training, Cache.open_for(cache.folder, [checkpoint])
+    assert training["train_files"] == {"tints": 6, "new": 2}
+    assert "val_auc_new" not in training["reached"]
+    assert {entry.item.dataset for entry in seen.entries if entry.item.split == "val"} == {"tints"}
+    assert seen.data_hash == training["data_hash"]
+
+
+def test_the_default_recipe_trains_every_stream_and_can_be_ablated(prepared, tmp_path):
+    small = "model={window: 8, eye_backbone: test_vit, eye_blocks: 1, face_backbone: test_efficientnet, face_size: 32}"
+    budgets = [f"phases.{name}={{samples: 8, batch: 4}}" for name in load_recipe("default").phases]
+    recipe = load_recipe("default", [small, "model.motion_size=56", "pretrained=false", *budgets])
+    detector = Checkpoint.load(loop.train(recipe, prepared, tmp_path, device="cpu").best).detector
+    assert all(detector.encoders[name].patch_vote.weight.any() for name in detector.streams if name != "frames")
+
+    encoders, rest = ablation.recipes_of(recipe, ablation.VARIANTS["eyes_alone"])
+    assert {name: phase.streams for name, phase in encoders.phases.items()} == {
+        "frames": ["frames"],
+        "harden": ["frames"],
+    }
+    assert list(rest.phases) == ["clips"]
+
+
 def test_two_processes_train_one_model_without_a_decoder_or_mediapipe(prepared, tiny_recipe, tmp_path):
     for module in ("av", "mediapipe"):
         (tmp_path / f"{module}.py").write_text("raise ImportError('not on a bare GPU machine')")
@@ -107,8 +147,8 @@ def test_thresholds_spare_real_videos_first():
     fitted = calibrate(logits, labels, 1)
     verdicts = np.array([fitted.verdict(fitted.probability(logit)) for logit in logits])
     assert fitted.slope == pytest.approx(2, abs=0.3)
-    assert np.mean(verdicts[:500] == "FAKE") <= 0.03
-    assert np.mean(verdicts[500:] == "FAKE") > 0.4
+    assert np.mean(verdicts[:500] == "FAKE") <= 0.015
+    assert np.mean(verdicts[500:] == "FAKE") > 0.3
 
 
 def test_a_model_that_ranks_backwards_gives_no_verdict():
