@@ -18,6 +18,7 @@ _SHOULDER_S = 0.35
 _MIN_DIP = 0.17  # of the open level
 _MIN_FALL = 0.5  # of the dip, within `_SHOULDER_S`
 _MIN_RISE = 0.75  # of the dip, on both sides
+_SURE_RISE = 0.3  # of the open level: enough however deep the dip, as between the two halves of a double blink
 _UNREST_DIPS = 4
 _SURE_DIP = 0.5
 _QUICK_S = 0.25
@@ -87,7 +88,7 @@ def _dips(times: np.ndarray, values: np.ndarray) -> Iterator[tuple[float, Blink]
     reached = -1.0
     for peak, prominence, start, end in zip(peaks, found["prominences"], starts, ends, strict=True):
         fall = closure[peak] - closure[max(peak - shoulder, 0) : peak + 1].min()
-        sharp = fall >= _MIN_FALL * closure[peak] and prominence >= _MIN_RISE * closure[peak]
+        sharp = fall >= _MIN_FALL * closure[peak] and prominence >= min(_MIN_RISE * closure[peak], _SURE_RISE)
         if sharp and end - start <= _MAX_CLOSED_S * _RATE_HZ and peak > reached:
             start, reached = max(start, reached), end
             start_s, end_s = (round(float(times[0] + index / _RATE_HZ), 3) for index in (start, end))

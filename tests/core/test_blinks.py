@@ -51,6 +51,12 @@ def test_a_partial_blink_among_full_ones_counts():
     assert len(detect_blinks(times, ear)) == 5
 
 
+def test_a_double_blink_is_two_though_the_lids_only_half_rise_between():
+    times, ear = series([2, 5])
+    ear *= np.interp(times, [9, 9.07, 9.13, 9.2, 9.27, 9.33, 9.43], [1, 0.1, 0.1, 0.65, 0.1, 0.1, 1])
+    assert len(detect_blinks(times, ear)) == 4
+
+
 def test_looking_down_and_resting_the_eyes_are_not_blinks():
     times, ear = series([])
     ear[(times > 3) & (times < 7)] *= 0.55
