@@ -151,6 +151,12 @@ def test_thresholds_spare_real_videos_first():
     assert np.mean(verdicts[500:] == "FAKE") > 0.3
 
 
+def test_one_wild_score_does_not_flatten_the_calibration():
+    rng = np.random.default_rng(0)
+    logits, labels = np.r_[5000, rng.normal(-1, 1, 49), rng.normal(1, 1, 50)], np.repeat([0, 1], 50)
+    assert calibrate(logits, labels, 1).slope > 0.4
+
+
 def test_a_model_that_ranks_backwards_gives_no_verdict():
     fitted = calibrate(np.array([2.0, 1, -1, -2]), np.array([0, 0, 1, 1]), 1)
     assert {fitted.verdict(fitted.probability(logit)) for logit in (-9, 0, 9)} == {"INCONCLUSIVE"}

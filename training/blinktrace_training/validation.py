@@ -60,7 +60,7 @@ def validate(detector: Detector, cache: Cache, entries: list[Entry], data: Data)
     if len({entry.item.label for entry in entries}) < 2:
         raise DataError("The val split's real videos, or its fakes, are all too small, dark or blurred to score.")
     labels = np.array([entry.item.label for entry in entries])
-    spread = float(np.std([decision.mean_logit(s) for s, label in zip(scores, labels, strict=True) if not label]))
+    spread = float(_tamed(np.array([decision.mean_logit(video) for video in scores]))[labels == 0].std())
     logits = np.array([decision.pool(video, spread).logit for video in scores])
     if not np.isfinite(logits).all():
         raise DataError("Training diverged: the model's scores are not numbers. Lower the learning rate.")
@@ -85,7 +85,7 @@ def validate(detector: Detector, cache: Cache, entries: list[Entry], data: Data)
 
 def calibrate(logits: np.ndarray, labels: np.ndarray, real_spread: float) -> Calibration:
     """Platt scaling with the classes weighed equally, then two thresholds. Sparing real videos comes first."""
-    fit = LogisticRegression(class_weight="balanced").fit(logits[:, None], labels)
+    fit = LogisticRegression(class_weight="balanced").fit(_tamed(logits)[:, None], labels)
     # A model that ranks backwards has learnt nothing: it answers one half, and is never turned round.
     slope, intercept = (float(fit.coef_[0, 0]), float(fit.intercept_[0])) if fit.coef_[0, 0] > 0 else (0.0, 0.0)
     curve = Calibration(slope=slope, intercept=intercept, real_spread=real_spread, real_below=0.5, fake_above=0.5)
@@ -96,3 +96,10 @@ def calibrate(logits: np.ndarray, labels: np.ndarray, real_spread: float) -> Cal
     few_undecided = np.quantile(probabilities, max(np.mean(probabilities <= fake_above) - _INCONCLUSIVE, 0))
     real_below = min(float(max(few_misses, few_undecided)), 0.45)
     return curve.model_copy(update={"real_below": real_below, "fake_above": fake_above})
+
+
+def _tamed(logits: np.ndarray) -> np.ndarray:
+    """Within Tukey's far fences. A briefly trained network scores a few videos in the thousands, which would flatten
+    the calibration until all other videos tie at one half."""
+    low, high = np.percentile(logits, [25, 75])
+    return logits.clip(low - 3 * (high - low), high + 3 * (high - low)) if high > low else logits
