@@ -1,7 +1,7 @@
 """Whether length raises false alarms: python -m benchmarks.long_reals PREPARED
 
-Each real test video's cached crops are played back and forth, each pass starting a little later, so that every
-network meets every frame. That adds chances, but no new light or poses.
+Each real test video's cached crops are played back and forth, out of step with the windows, so that each pass
+shows the networks other frames. That adds chances, but no new light or poses.
 """
 
 import sys
