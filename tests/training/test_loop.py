@@ -1,3 +1,4 @@
+import copy
 import csv
 import json
 import os
@@ -16,9 +17,10 @@ from blinktrace import Analyzer
 from blinktrace.checkpoint import Checkpoint
 from blinktrace.errors import DataError
 from blinktrace.models import build_detector
-from blinktrace_training import ablation, loop
+from blinktrace_training import ablation, learner, loop
 from blinktrace_training.cache import Cache
 from blinktrace_training.dataset import Pairs
+from blinktrace_training.hardware import Hardware
 from blinktrace_training.recipe import load_recipe
 from blinktrace_training.validation import calibrate
 
@@ -82,6 +84,24 @@ def test_fine_tuning_starts_from_the_checkpoint(run, prepared, tiny_recipe, tmp_
     before, after = load_file(run.last), load_file(loop.train(recipe, prepared, tmp_path, init=run.last).last)
     changed = {name.split(".")[0] for name in before if not torch.equal(before[name], after[name])}
     assert changed == {"classifier"}
+
+
+def test_a_batch_in_parts_has_the_gradient_of_the_whole(prepared, tiny_recipe, monkeypatch):
+    recipe = load_recipe(
+        tiny_recipe, ["phases.frames={batch: 12, freeze_norm: true, optimiser: adamw, streams: [face]}"]
+    )
+    phase, start = recipe.phases["frames"], build_detector(recipe.detector, recipe.model)
+    start.votes["face"][0].p = 0  # dropout draws differently in parts
+    examples = Pairs(Cache.open(prepared), start, recipe.data, phase, (0,))[0]
+
+    def gradient(part):
+        monkeypatch.setattr(learner, "_PART", part)
+        detector = copy.deepcopy(start)
+        learner.Learner(detector, phase, 1, Hardware(torch.device("cpu"))).step(examples, 0)
+        return torch.cat([weight.grad.flatten() for weight in detector.encoders["face"].parameters()])
+
+    whole = gradient(12)
+    assert (gradient(8) - whole).norm() < 1e-3 * whole.norm()
 
 
 def test_a_phase_trains_only_its_streams(run, prepared, tiny_recipe, tmp_path):

@@ -29,6 +29,13 @@ class Examples:
     labels: Tensor  # (B,); real and fake alternate
     eye_labels: Tensor  # (B,); 0 where only the mouth was faked
 
+    def parts(self, size: int) -> Iterator["Examples"]:
+        for start in range(0, len(self.labels), size):
+            rows = slice(start, start + size)
+            yield Examples(
+                {name: each[rows] for name, each in self.batch.items()}, self.labels[rows], self.eye_labels[rows]
+            )
+
     def to(self, device: torch.device) -> "Examples":
         batch = {name: tensor.to(device) for name, tensor in self.batch.items()}
         return Examples(batch, self.labels.to(device), self.eye_labels.to(device))

@@ -18,6 +18,7 @@ from blinktrace_training.muon import Muon
 from blinktrace_training.recipe import Phase
 
 _OPTIMISERS = {"adamw": torch.optim.AdamW, "adam": torch.optim.Adam, "muon": Muon}
+_PART = 8  # clips
 
 
 class Learner:
@@ -49,10 +50,8 @@ class Learner:
         for group in self._optimiser.param_groups:
             group["lr"] = self._phase.lr * group["scale"] * self._rate(step)
         device = self._hardware.device
-        with torch.autocast("cuda", torch.float16, enabled=self._hardware.half_precision):
-            terms = self._objective(examples.to(device), (step + 1) / self._steps)
         self._optimiser.zero_grad()
-        self._scaler.scale(terms["loss"]).backward()
+        terms = self._backward(examples, (step + 1) / self._steps)
         self._scaler.unscale_(self._optimiser)
         nn.utils.clip_grad_norm_(self._learning.values(), self._phase.gradient_norm, foreach=device.type != "mps")
         self._scaler.step(self._optimiser)
@@ -61,7 +60,19 @@ class Learner:
             share = 1 - min(self._phase.average, step / (step + 9))
             for mean, now in zip(self.result.state_dict().values(), self._detector.state_dict().values(), strict=True):
                 mean.lerp_(now, share) if mean.is_floating_point() else mean.copy_(now)
-        return {name: term.item() for name, term in terms.items()}
+        return terms
+
+    def _backward(self, examples: Examples, progress: float) -> dict[str, float]:
+        """With batch norm frozen, clips do not affect each other, so a laptop can take a batch in parts."""
+        device, count = self._hardware.device, len(examples.labels)
+        totals: dict[str, float] = {}
+        for part in examples.parts(_PART if self._phase.freeze_norm and device.type != "cuda" else count):
+            with torch.autocast("cuda", torch.float16, enabled=self._hardware.half_precision):
+                terms = self._objective(part.to(device), progress)
+            share = len(part.labels) / count
+            self._scaler.scale(share * terms["loss"]).backward()
+            totals = {name: totals.get(name, 0) + share * term.item() for name, term in terms.items()}
+        return totals
 
     def state_dict(self) -> dict[str, Any]:
         return {name: part.state_dict() for name, part in self._parts().items()}
