@@ -57,7 +57,7 @@ def draw_camera(rng: Generator) -> Augmentation:
         (1, _realign(rng)),
         (0.15, _leave_frame(rng)),
     ]
-    return Augmentation([change for chance, change in chances if rng.random() < chance], rng.random() < 0.5)
+    return _by_chance(rng, chances)
 
 
 def draw_light(rng: Generator) -> Augmentation:
@@ -69,7 +69,7 @@ def draw_light(rng: Generator) -> Augmentation:
         (1, _realign(rng)),
         (0.15, _leave_frame(rng)),
     ]
-    return Augmentation([change for chance, change in chances if rng.random() < chance], rng.random() < 0.5)
+    return _by_chance(rng, chances)
 
 
 def draw_varied(rng: Generator) -> Augmentation:
@@ -78,6 +78,10 @@ def draw_varied(rng: Generator) -> Augmentation:
 
 
 AUGMENTATIONS = {"none": draw_none, "plan": draw_plan, "camera": draw_camera, "varied": draw_varied}
+
+
+def _by_chance(rng: Generator, chances: list[tuple[float, Change]]) -> Augmentation:
+    return Augmentation([change for chance, change in chances if rng.random() < chance], rng.random() < 0.5)
 
 
 def colour(rng: Generator, strength: float) -> Change:

@@ -35,18 +35,13 @@ class Track:
 
     @classmethod
     def of(cls, samples: list[FaceSample]) -> Self:
-        return cls._of(
+        return cls(
             np.array([sample.time_s for sample in samples]),
             np.array([sample.ear for sample in samples], np.float32),
             np.array([sample.landmarks[:, :2] for sample in samples], np.float16),
             np.array([sample.eye_distance_px for sample in samples], np.float32),
-            jpegs=[crops.to_jpeg(sample.face) for sample in samples],
+            *_end_to_end([crops.to_jpeg(sample.face) for sample in samples]),
         )
-
-    @classmethod
-    def _of(cls, *series: np.ndarray, jpegs: list[np.ndarray]) -> Self:
-        times_s, ear, landmarks, eye_distance_px = series
-        return cls(times_s, ear, landmarks, eye_distance_px, np.concatenate(jpegs), np.cumsum(list(map(len, jpegs))))
 
     def __len__(self) -> int:
         return len(self.times_s)
@@ -56,9 +51,13 @@ class Track:
 
     def replayed(self, steps: Sequence[int] | np.ndarray) -> Self:
         """These steps, in this order, as one unbroken run."""
-        jpegs = [self._jpeg(step) for step in steps]
-        signals = (series[steps] for series in (self.ear, self.landmarks, self.eye_distance_px))
-        return self._of(np.arange(len(steps)) / crops.STEPS_PER_S, *signals, jpegs=jpegs)
+        return type(self)(
+            np.arange(len(steps)) / crops.STEPS_PER_S,
+            self.ear[steps],
+            self.landmarks[steps],
+            self.eye_distance_px[steps],
+            *_end_to_end([self._jpeg(step) for step in steps]),
+        )
 
     def save(self, path: Path) -> None:
         with replacing(path) as partial, partial.open("wb") as file:
@@ -66,6 +65,10 @@ class Track:
 
     def _jpeg(self, step: int) -> np.ndarray:
         return self.jpegs[self.ends[step - 1] if step else 0 : self.ends[step]]
+
+
+def _end_to_end(jpegs: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    return np.concatenate(jpegs), np.cumsum([len(jpeg) for jpeg in jpegs])
 
 
 @dataclass(frozen=True)

@@ -29,12 +29,12 @@ class Examples:
     labels: Tensor  # (B,); real and fake alternate
     eye_labels: Tensor  # (B,); 0 where only the mouth was faked
 
+    def take(self, rows: slice | Tensor) -> "Examples":
+        batch = {name: tensor[rows] for name, tensor in self.batch.items()}
+        return Examples(batch, self.labels[rows], self.eye_labels[rows])
+
     def parts(self, size: int) -> Iterator["Examples"]:
-        for start in range(0, len(self.labels), size):
-            rows = slice(start, start + size)
-            yield Examples(
-                {name: each[rows] for name, each in self.batch.items()}, self.labels[rows], self.eye_labels[rows]
-            )
+        return (self.take(slice(start, start + size)) for start in range(0, len(self.labels), size))
 
     def to(self, device: torch.device) -> "Examples":
         batch = {name: tensor.to(device) for name, tensor in self.batch.items()}

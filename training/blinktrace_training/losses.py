@@ -79,12 +79,10 @@ class Objective(nn.Module):
     def _adversarial(self, examples: Examples, progress: float) -> Tensor:
         attack = self._attack
         eligible = examples.labels.nonzero()[:, 0] if attack.fakes_only else torch.arange(len(examples.labels))
-        rows = eligible[: max(round(attack.share * len(eligible)), 1)]
-        labels = examples.labels[rows]
+        chosen = examples.take(eligible[: max(round(attack.share * len(eligible)), 1)])
         epsilon = attack.epsilon / 255 * (min(progress / attack.ramp, 1) if attack.ramp else 1)
-        chosen = {name: tensor[rows] for name, tensor in examples.batch.items()}
-        attacked = pgd(self.detector, chosen, labels, epsilon, attack.steps)
+        attacked = pgd(self.detector, chosen.batch, chosen.labels, epsilon, attack.steps)
         # In eval mode, as attacked: batch statistics of attacked images would give the label away.
         with evaluating(self.detector):
             output = self.detector(attacked)
-        return self._total(self._classification(output, Examples(attacked, labels, examples.eye_labels[rows])))
+        return self._total(self._classification(output, chosen))
