@@ -29,21 +29,33 @@ def shown_moments(detector: Detector, moments: list[Moment]) -> dict[str, Moment
 
 def overlays_of(detector: Detector, moments: list[Moment], *, towards_fake: bool) -> list[Overlay]:
     """One overlay for each region that the detector reads."""
-    overlays = []
-    for name, moment in shown_moments(detector, moments).items():
-        region, heat = detector.streams[name].region, heat_map(detector, moments, name, towards_fake=towards_fake)
-        image = _paint(crops.region_of(moment.face, region), heat, _ENLARGE[region])
-        overlays.append(Overlay(time_s=round(moment.time_s, 2), region=region, image=image))
+    shown, overlays = shown_moments(detector, moments), []
+    for name, heat in heat_maps(detector, moments, towards_fake=towards_fake).items():
+        region = detector.streams[name].region
+        image = _paint(crops.region_of(shown[name].face, region), heat, _ENLARGE[region])
+        overlays.append(Overlay(time_s=round(shown[name].time_s, 2), region=region, image=image))
     return overlays
 
 
-def heat_map(detector: Detector, moments: list[Moment], stream: str, *, towards_fake: bool) -> np.ndarray:
-    """0..1 over the shown frame of `stream`."""
+@torch.enable_grad()
+def heat_maps(detector: Detector, moments: list[Moment], *, towards_fake: bool) -> dict[str, np.ndarray]:
+    """0..1 over each shown frame, by the stream that read it. One backward pass through the classifier serves all."""
+    shown, features = shown_moments(detector, moments), features_of(moments, detector)
+    explained = [features[stream].requires_grad_() for stream in shown]
+    logit = fake_logit(detector.classify(features))
+    slopes = torch.autograd.grad(logit if towards_fake else -logit, explained) if shown else ()
+    maps = {}
+    for (stream, moment), slope in zip(shown.items(), slopes, strict=True):
+        index = sum(stream in other.features and other.time_s < moment.time_s for other in moments)
+        maps[stream] = _heat_map(detector, stream, moment.face, slope[0, index])
+    return maps
+
+
+def _heat_map(detector: Detector, stream: str, face: np.ndarray, slope: Tensor) -> np.ndarray:
+    """`slope` is the gradient of the score with respect to this frame's features."""
     from pytorch_grad_cam import GradCAM  # slow to import, and screening a folder never needs it
 
-    shown = shown_moments(detector, moments)[stream]
-    index = sum(stream in moment.features and moment.time_s < shown.time_s for moment in moments)
-    image = clips.pixels(detector.streams[stream], [shown.face], [0]).to(device_of(detector))
+    image = clips.pixels(detector.streams[stream], [face], [0]).to(slope.device)
     height, width = image.shape[-2:]
 
     def as_map(activations: Tensor) -> Tensor:
@@ -55,11 +67,10 @@ def heat_map(detector: Detector, moments: list[Moment], stream: str, *, towards_
     layer = detector.cam_layer(stream)
     # The graph starts at the explained layer, so the backward pass crosses only what follows it.
     with (
-        torch.enable_grad(),
         layer.register_forward_hook(lambda _, __, output: output.detach().requires_grad_()),
-        GradCAM(_OneFrame(detector, moments, stream, index), [layer], as_map) as cam,
+        GradCAM(_Encoder(detector, stream), [layer], as_map) as cam,
     ):
-        return cam(image, [lambda logit: logit if towards_fake else -logit])[0]
+        return cam(image, [lambda features: (features * slope).sum()])[0]
 
 
 def data_url(rgb: np.ndarray) -> str:
@@ -67,21 +78,15 @@ def data_url(rgb: np.ndarray) -> str:
     return "data:image/jpeg;base64," + base64.b64encode(jpeg.tobytes()).decode()
 
 
-class _OneFrame(nn.Module):
-    """The window's logit as a function of one frame. The other frames keep the features they already have."""
-
-    def __init__(self, detector: Detector, moments: list[Moment], stream: str, index: int) -> None:
+class _Encoder(nn.Module):
+    def __init__(self, detector: Detector, stream: str) -> None:
         super().__init__()
-        # Its methods and not the module: grad-cam would walk all its layers twice, which costs more than the map.
-        self._embed, self._classify = detector.embed, detector.classify
+        # Its method and not the module: grad-cam would walk all its layers twice, which costs more than the map.
+        self._embed, self._stream = detector.embed, stream
         self.device_marker = nn.Parameter(torch.empty(0, device=device_of(detector)))
-        self._stream, self._index = stream, index
-        self._features = features_of(moments, detector)
 
     def forward(self, image: Tensor) -> Tensor:
-        features = self._features[self._stream].clone()
-        features[:, self._index] = self._embed(self._stream, image)
-        return fake_logit(self._classify(self._features | {self._stream: features}))
+        return self._embed(self._stream, image)
 
 
 def _paint(crop: np.ndarray, heat: np.ndarray, enlarge: int) -> str:

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from blinktrace.checkpoint import Checkpoint
-from blinktrace.explain import heat_map
+from blinktrace.explain import heat_maps
 from blinktrace.faces.mesh import FaceMesh
 from blinktrace.faces.tracker import follow_faces
 from blinktrace.scoring import Moment, Scorer
@@ -23,7 +23,7 @@ def test_the_map_depends_on_the_weights(face_video, stream):
         scorer = Scorer(detector)
         moments = [Moment(s.time_s, s.face, s.ear, s.landmarks[:, :2]) for s in samples]
         (window,) = [window for moment in moments for window in scorer.add(moment)]
-        return np.array([heat_map(detector, window.moments, stream, towards_fake=way) for way in (True, False)])
+        return np.array([heat_maps(detector, window.moments, towards_fake=way)[stream] for way in (True, False)])
 
     trained = Checkpoint.load().detector
     randomised = copy.deepcopy(trained)

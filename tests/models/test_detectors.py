@@ -10,7 +10,7 @@ import torch
 
 from blinktrace import Analyzer, clips, crops
 from blinktrace.checkpoint import Checkpoint, save_checkpoint
-from blinktrace.explain import heat_map
+from blinktrace.explain import heat_maps
 from blinktrace.models import DETECTORS, build_detector, fake_logit
 from blinktrace.scoring import Moment, Scorer
 from blinktrace_training.adversarial import pgd
@@ -137,7 +137,7 @@ class TestEveryDetector:
         assert window.score.logit == pytest.approx(fake_logit(detector(whole)).item(), abs=1e-3)
 
         for stream in detector.streams:
-            heat = [heat_map(detector, window.moments, stream, towards_fake=way) for way in (True, False)]
+            heat = [heat_maps(detector, window.moments, towards_fake=way)[stream] for way in (True, False)]
             assert np.isfinite(heat).all()
             assert np.ptp(heat[0] - heat[1]) > 0.1
 
