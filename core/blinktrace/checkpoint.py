@@ -40,6 +40,7 @@ class Checkpoint:
     detector: Detector  # on the CPU, in eval mode
     metadata: Metadata
     sha256: str
+    path: Path
 
     @classmethod
     def load(cls, path: str | os.PathLike[str] | None = None) -> Self:
@@ -61,7 +62,7 @@ class Checkpoint:
         except (SafetensorError, OSError, KeyError, ValueError, RuntimeError) as error:
             raise CheckpointError(f"{path} is damaged, or is not a checkpoint from `blinktrace train`.") from error
         with path.open("rb") as raw:
-            return cls(detector.eval(), metadata, hashlib.file_digest(raw, "sha256").hexdigest())
+            return cls(detector.eval(), metadata, hashlib.file_digest(raw, "sha256").hexdigest(), path)
 
     @property
     def calibration(self) -> Calibration:

@@ -29,21 +29,19 @@ _MAY_PASS = (FileUnreadableError, WorkerCrashedError, WorkerHungError, WorkFaile
 @dataclass(frozen=True)
 class Bench:
     cache: Cache
-    checkpoint_path: Path | None
     checkpoint: Checkpoint
     journal: Journal
     workers: int | None
     watcher: Watcher
 
     @classmethod
-    def open(cls, cache: Cache, checkpoint_path: Path | None, out: Path, workers: int | None, watcher: Watcher) -> Self:
-        checkpoint = Checkpoint.load(checkpoint_path)
+    def open(cls, cache: Cache, checkpoint: Checkpoint, out: Path, workers: int | None, watcher: Watcher) -> Self:
         try:
             out.mkdir(parents=True, exist_ok=True)
             (out / _JOURNAL).touch()
         except OSError as error:
             raise DataError(f"{out} cannot be written ({error.strerror}). Choose another folder.") from error
-        return cls(cache, checkpoint_path, checkpoint, Journal(out / _JOURNAL, checkpoint.sha256), workers, watcher)
+        return cls(cache, checkpoint, Journal(out / _JOURNAL, checkpoint.sha256), workers, watcher)
 
     @cached_property
     def entries(self) -> dict[Item, Entry]:
@@ -58,7 +56,7 @@ class Bench:
             if value
         }
         todo = [trial for trial, value in zip(trials, known, strict=True) if not value]
-        start = partial(pipeline.start, self.checkpoint_path)
+        start = partial(pipeline.start, self.checkpoint.path)
         answers = run_all(start, pipeline.run_trial, todo, workers=self.workers, stall_s=_STALL_S)
         with self.watcher.progress_bar(description, len(todo)) as bar, closing(answers):
             for trial, answer in answers:

@@ -58,10 +58,11 @@ def compare(
     workers: int | None = None,
     watcher: Watcher = NOBODY,
 ) -> Comparison:
-    cache = Cache.open_for(data, map(Checkpoint.load, checkpoints.values()))
+    loaded = {name: Checkpoint.load(path) for name, path in checkpoints.items()}
+    cache = Cache.open_for(data, loaded.values())
     videos = videos_of(cache, options)
     sets = subsets.with_both_classes(videos, options.pools)
-    benches = {name: Bench.open(cache, path, out, workers, watcher) for name, path in checkpoints.items()}
+    benches = {name: Bench.open(cache, checkpoint, out, workers, watcher) for name, checkpoint in loaded.items()}
     cropped = {entry.item for entry in cache.entries}
     studied = [item for item in subsets.select(videos, options.study_on) if item in cropped]
     attacked = subsets.sample(studied, options.attack, options.seed)

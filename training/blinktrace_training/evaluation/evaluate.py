@@ -33,12 +33,13 @@ def evaluate(
     workers: int | None = None,
     watcher: Watcher = NOBODY,
 ) -> Findings:
-    cache = Cache.open_for(data, [Checkpoint.load(checkpoint)])
+    loaded = Checkpoint.load(checkpoint)
+    cache = Cache.open_for(data, [loaded])
     videos = videos_of(cache, options)
     # Whatever can be refused is, before anything costly starts.
     pools, studied = subsets.pooled(videos, options.pools), subsets.select(videos, options.study_on)
     tags = false_alarms.read_tags(options.tags, videos) if options.tags else {}
-    bench = Bench.open(cache, checkpoint, out, workers, watcher)
+    bench = Bench.open(cache, loaded, out, workers, watcher)
 
     results = bench.score("Scoring videos", [Trial(item) for item in videos])
     result_of = {result.item: result for result in results}
@@ -98,7 +99,7 @@ def _study(bench: Bench, results: Sequence[Result], options: Options) -> Studies
     ours = projected_gradient(1) | projected_gradient(options.attack_steps)
     theirs = independent_attacks(2 * options.attack_steps, options.square_queries) if options.art else {}
     forgery = Forgery(
-        bench.checkpoint_path,
+        bench.checkpoint.path,
         options.forge_epsilon_255,
         options.attack_steps,
         options.clip_steps,
