@@ -8,7 +8,7 @@ from safetensors.torch import load_file, save_file
 from blinktrace.checkpoint import Checkpoint
 from blinktrace.errors import CheckpointError
 from blinktrace.weights import SHIPPED
-from blinktrace_training.recipe import load_recipe
+from blinktrace_training.recipe import Phase, load_recipe
 
 
 def test_the_shipped_checkpoint_is_small_and_says_how_it_was_trained():
@@ -16,7 +16,7 @@ def test_the_shipped_checkpoint_is_small_and_says_how_it_was_trained():
     assert SHIPPED.stat().st_size <= 32e6
     assert training["data_hash"]
     phases = training.get("init", training)["recipe"]["phases"] | training["recipe"]["phases"]
-    assert phases == load_recipe("default").model_dump(mode="json")["phases"]
+    assert {name: Phase.model_validate(phase) for name, phase in phases.items()} == load_recipe("default").phases
     assert any(phase["loss"]["adversarial"] for phase in phases.values())
 
 

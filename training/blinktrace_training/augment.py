@@ -120,7 +120,7 @@ def _lighting(rng: Generator) -> Change:
     return lambda face: cv2.convertScaleAbs(face * gain)
 
 
-def _oval(radii: tuple[float, float], feather: float) -> np.ndarray:
+def oval(radii: tuple[float, float], feather: float) -> np.ndarray:
     y, x = np.ogrid[:SIDE, :SIDE]
     distance = np.hypot((x - SIDE / 2) / radii[0], (y - SIDE / 2 + 10) / radii[1])
     return np.clip((1 - distance) / feather + 0.5, 0, 1).astype(np.float32)
@@ -133,7 +133,7 @@ def _smooth_skin(rng: Generator) -> Change:
 
 def _blur_background(rng: Generator) -> Change:
     radii, sigma = (rng.uniform(98, 115), rng.uniform(135, 165)), rng.uniform(3, 8)
-    return lambda face: mix(face, cv2.GaussianBlur(face, (0, 0), sigma), _oval(radii, 0.08))
+    return lambda face: mix(face, cv2.GaussianBlur(face, (0, 0), sigma), oval(radii, 0.08))
 
 
 def _cover(rng: Generator) -> Change:

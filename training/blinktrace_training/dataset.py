@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -15,6 +15,7 @@ from blinktrace.clips import Clip
 from blinktrace.errors import DataError
 from blinktrace.models import Batch, Detector
 from blinktrace_training.augment import AUGMENTATIONS, draw_gentle
+from blinktrace_training.beauty import draw_filter
 from blinktrace_training.blend import blend
 from blinktrace_training.cache import Cache, Entry, Track
 from blinktrace_training.recipe import Data, Phase
@@ -80,9 +81,11 @@ class Pairs(Dataset[Examples]):
         self._cache, self._data, self._seed = cache, data, seed
         if unknown := set(phase.streams) - set(detector.streams):
             raise DataError(f"This model has no stream {min(unknown)}. It has: {', '.join(detector.streams)}.")
+        if phase.streams and not getattr(detector.options, "frame_votes", True):
+            raise DataError("A phase with `streams` trains their frame votes, so set model.frame_votes to true.")
         self._streams = {name: detector.streams[name] for name in phase.streams or detector.streams}
         self._pairs, self._steps = phase.batch // 2, phase.steps_per_clip or detector.window
-        self._gentle_share = phase.gentle_share
+        self._gentle_share, self._smooths = phase.gentle_share, phase.loss.smoothing > 0
         entries = [
             entry
             for entry in cache.entries
@@ -97,6 +100,8 @@ class Pairs(Dataset[Examples]):
         if not self._reals or not (self._fakes or data.blend_share == 1):
             kind = "videos" if self._steps > 1 else "videos or stills"
             raise DataError(f"The train split of {cache.folder} has no {'fake' if reals else 'real'} {kind}.")
+        # A blend's face is often a smoothed real one, which would contradict what the probes must learn.
+        self._blend_share = 0 if self._smooths and self._fakes else data.blend_share
         self._by_scene: dict[tuple[str, bool], list[Entry]] = defaultdict(list)
         self._by_dataset: dict[tuple[str, bool], list[Entry]] = defaultdict(list)
         for entry in reals:
@@ -107,7 +112,9 @@ class Pairs(Dataset[Examples]):
         rng = np.random.default_rng([*self._seed, step])
         batches, eye_labels = [], []
         for _ in range(self._pairs):
-            real, fake, mouth_only = (self._blended if rng.random() < self._data.blend_share else self._filmed)(rng)
+            real, fake, mouth_only = (self._blended if rng.random() < self._blend_share else self._filmed)(rng)
+            if self._smooths:
+                real = replace(real, faces=list(map(draw_filter(rng), real.faces)))
             gentle = self._gentle_share and rng.random() < self._gentle_share
             augmentation = (draw_gentle if gentle else AUGMENTATIONS[self._data.augment])(rng)
             for clip in (real, fake):

@@ -160,7 +160,8 @@ def _initial_detector(recipe: Recipe, start: Checkpoint | None, *, resuming: boo
         ) from error
     if start:
         try:
-            detector.load_state_dict(start.detector.state_dict())
+            new = {key: value for key, value in detector.state_dict().items() if key.split(".")[0] in detector.add_ons}
+            detector.load_state_dict(new | start.detector.state_dict())
         except RuntimeError as error:
             raise DataError("The --init checkpoint has another architecture than the recipe's model.") from error
     return detector

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from blinktrace.crops import STEPS_PER_S
+from blinktrace.errors import DataError
 from blinktrace.models import Detector, Output
 from blinktrace_training.adversarial import evaluating, pgd
 from blinktrace_training.dataset import Examples
@@ -41,6 +42,12 @@ def blink_timing(logits: Tensor, ear: Tensor) -> Tensor:
     return (odd * -(log_p.exp() * log_p).sum(-1) / math.log(2)).mean()
 
 
+def smoothing_loss(output: Output, labels: Tensor) -> Tensor:
+    if (logits := output.get("smoothed_logits")) is None:
+        raise DataError("loss.smoothing needs model.smoothing_probes, model.frame_votes and a face stream.")
+    return functional.binary_cross_entropy_with_logits(-logits.float(), labels[:, None].expand_as(logits).float())
+
+
 class Objective(nn.Module):
     """A module, so that DistributedDataParallel sees the clean and the attacked pass as one."""
 
@@ -56,6 +63,8 @@ class Objective(nn.Module):
             terms["attention"] = attention_consistency(output["attention"])
         if weights.blink:
             terms["blink"] = blink_timing(output["logits"], examples.batch["ear"])
+        if weights.smoothing:
+            terms["smoothing"] = smoothing_loss(output, examples.labels)
         if weights.adversarial and self.detector.streams:
             terms["adversarial"] = self._adversarial(examples, progress)
         return terms | {"loss": self._total(terms)}

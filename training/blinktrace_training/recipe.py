@@ -38,6 +38,7 @@ class Loss(_Section):
     adversarial: NonNegativeFloat = 0
     attention: NonNegativeFloat = 0
     blink: NonNegativeFloat = 0
+    smoothing: NonNegativeFloat = 0  # with it, every real clip passes through a beauty filter
     label_smoothing: Share = 0
     fake_weight: PositiveFloat = 1
 

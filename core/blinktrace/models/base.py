@@ -17,6 +17,7 @@ Batch = dict[str, Tensor]
 class Output(TypedDict):
     logits: Tensor  # (B, 2): real, fake
     frame_logits: NotRequired[dict[str, Tensor]]  # per stream, (B, T / every): each frame judged alone
+    smoothed_logits: NotRequired[Tensor]  # (B, faces): that each is a real face after a beauty filter, and no fake
     attention: NotRequired[Tensor]  # (B, T, heads, tokens), while training
     branches: NotRequired[dict[str, Tensor]]  # by name, (B, width): the features that `blinktrace probe` fits on
 
@@ -35,6 +36,7 @@ class Detector(nn.Module, ABC):
 
     name: ClassVar[str]
     options_type: ClassVar[type[Options]]
+    add_ons: ClassVar[tuple[str, ...]] = ()  # modules that may be added to a trained model
 
     def __init__(self, options: Options, streams: dict[str, Stream], window: int) -> None:
         super().__init__()

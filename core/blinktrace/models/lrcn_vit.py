@@ -11,6 +11,7 @@ from blinktrace.crops import Stream
 from blinktrace.models.backbone import Backbone
 from blinktrace.models.base import Batch, Detector, Options, Output
 from blinktrace.models.patches import MotionNet, OwnVote, PatchNet
+from blinktrace.models.smoothing import SmoothingProbe, discounted
 
 EYES, FACE, MOTION = "frames", "face", "motion"
 _HIDDEN, _BLINK, _NARROW = 256, 128, 64
@@ -37,6 +38,7 @@ class LrcnVitOptions(Options):
     use_ear: bool = True
     # Each frame also votes alone, and the recurrent path corrects the vote. Encoders can then learn from stills.
     frame_votes: bool = False
+    smoothing_probes: bool = False  # one on each face encoder, to discount a vote that a beauty filter explains
     # The LSTM also reads how much each feature, and the EAR, changed since the step before.
     differences: bool = False
     shuffle_frames: bool = False
@@ -70,6 +72,7 @@ def _readers(options: LrcnVitOptions, pretrained: bool) -> Iterator[tuple[str, _
 class LrcnVit(Detector):
     name = "lrcn_vit"
     options_type = LrcnVitOptions
+    add_ons = ("smoothing",)
     options: LrcnVitOptions
 
     def __init__(self, options: LrcnVitOptions, pretrained: bool) -> None:
@@ -91,11 +94,13 @@ class LrcnVit(Detector):
         last = nn.Linear(128, 2)
         self.classifier = nn.Sequential(nn.Linear(2 * _BLINK, 128), nn.ReLU(), nn.Dropout(0.5), last)
 
-        self.votes = nn.ModuleDict()
+        self.votes, self.smoothing = nn.ModuleDict(), nn.ModuleDict()
         if options.frame_votes and readers:
             for name, encoder in self._backbones.items():
                 own = isinstance(encoder, PatchNet)
                 self.votes[name] = OwnVote() if own else nn.Sequential(nn.Dropout(0.2), nn.Linear(encoder.width, 1))
+                if options.smoothing_probes and name.startswith(FACE):
+                    self.smoothing[name] = SmoothingProbe(encoder.width)
             self.vote_weights = nn.Parameter(torch.tensor([reader.vote for reader in readers.values()]))
             for parameter in last.parameters():
                 nn.init.zeros_(parameter)
@@ -116,10 +121,17 @@ class LrcnVit(Detector):
         frame_logits = {s: vote(features[s]).squeeze(-1) for s, vote in self.votes.items() if s in features}
         weights = dict(zip(self.votes, self.vote_weights, strict=True))
         vote = torch.stack([weights[s] * frames.mean(1) for s, frames in frame_logits.items()]).sum(0)
+        probed = [probe(features[s]) for s, probe in self.smoothing.items() if s in features]
+        smoothed = torch.cat(probed, 1) if probed else None
+        if smoothed is not None:
+            vote = discounted(vote, smoothed)
         logits = torch.stack([-vote, vote], -1) / 2
         if len(frame_logits) == len(self.streams):
             logits = logits + self._recurrent_logits(features)
-        return {"logits": logits, "frame_logits": frame_logits}
+        output: Output = {"logits": logits, "frame_logits": frame_logits}
+        if smoothed is not None:
+            output["smoothed_logits"] = smoothed
+        return output
 
     def _recurrent_logits(self, features: Batch) -> Tensor:
         ear = features["ear"].unsqueeze(-1) * self.options.use_ear  # (B, T, 1)

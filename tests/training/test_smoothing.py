@@ -1,0 +1,54 @@
+"""Beauty filters, the probes that recognise them, and what that does to a vote."""
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from safetensors.torch import load_file
+
+from blinktrace.errors import DataError
+from blinktrace.models.smoothing import discounted
+from blinktrace_training import loop
+from blinktrace_training.beauty import draw_filter
+from blinktrace_training.recipe import load_recipe
+
+LOGITS = st.floats(-10, 10)
+ONLY_PROBES = [
+    "data={augment: none, blend_share: 0}",
+    "phases={frames: null, clips: null}",
+    "phases.probes={epochs: 1, samples: 32, steps_per_clip: 1, streams: [face], loss: {clip: 0, smoothing: 1}}",
+]
+
+
+@given(LOGITS, st.lists(LOGITS, min_size=1, max_size=4))
+def test_smoothing_never_raises_a_vote_or_turns_it_round(vote, smoothed):
+    after = discounted(torch.tensor([vote], dtype=torch.float64), torch.tensor([smoothed])).item()
+    assert min(vote, 0) <= after <= vote
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_filter_removes_texture_and_keeps_edges(seed):
+    rng = np.random.default_rng(seed)
+    face = (np.where(np.arange(224) < 112, 40, 210)[None, :, None] + rng.normal(0, 4, (224, 224, 1))).repeat(3, 2)
+    smooth = draw_filter(rng)(face.astype(np.uint8)).astype(float)
+    assert smooth[80:140, 70:95].std() < 0.7 * face[80:140, 70:95].std()
+    assert smooth[80:140, 113].mean() - smooth[80:140, 110].mean() > 120
+
+
+def test_probes_can_be_added_to_a_trained_model(prepared, tiny_recipe, tmp_path):
+    before = loop.train(load_recipe(tiny_recipe, ["phases.clips=null"]), prepared, tmp_path / "before").last
+    recipe = load_recipe(
+        tiny_recipe, [*ONLY_PROBES, "model.smoothing_probes=true", "phases.probes.train=[smoothing.*]"]
+    )
+    weights = load_file(loop.train(recipe, prepared, tmp_path / "after", init=before).last)
+    assert all(torch.equal(weight, weights[name]) for name, weight in load_file(before).items())
+    assert weights["smoothing.face.linear.weight"].any()
+
+
+@pytest.mark.parametrize(
+    ("override", "named"), [("seed=0", "smoothing_probes"), ("model.frame_votes=false", "frame_votes")]
+)
+def test_a_phase_that_the_model_cannot_learn_from_names_the_option(prepared, tiny_recipe, tmp_path, override, named):
+    with pytest.raises(DataError, match=named):
+        loop.train(load_recipe(tiny_recipe, [*ONLY_PROBES, override]), prepared, tmp_path)
