@@ -15,7 +15,9 @@ def test_the_shipped_checkpoint_is_small_and_says_how_it_was_trained():
     training = Checkpoint.load().metadata.training
     assert SHIPPED.stat().st_size <= 32e6
     assert training["data_hash"]
-    phases = training.get("init", training)["recipe"]["phases"] | training["recipe"]["phases"]
+    phases = {}
+    while training:
+        phases, training = training["recipe"]["phases"] | phases, training.get("init")
     assert {name: Phase.model_validate(phase) for name, phase in phases.items()} == load_recipe("default").phases
     assert any(phase["loss"]["adversarial"] for phase in phases.values())
 

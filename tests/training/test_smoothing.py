@@ -1,4 +1,4 @@
-"""Beauty filters, the probes that recognise them, and what that does to a vote."""
+"""Beauty filters, the probes that recognise them, and what that does to a score."""
 
 import numpy as np
 import pytest
@@ -22,7 +22,7 @@ ONLY_PROBES = [
 
 
 @given(LOGITS, st.lists(LOGITS, min_size=1, max_size=4))
-def test_smoothing_never_raises_a_vote_or_turns_it_round(vote, smoothed):
+def test_smoothing_never_raises_a_score_or_turns_it_round(vote, smoothed):
     after = discounted(torch.tensor([vote], dtype=torch.float64), torch.tensor([smoothed])).item()
     assert min(vote, 0) <= after <= vote
 
@@ -36,14 +36,17 @@ def test_a_filter_removes_texture_and_keeps_edges(seed):
     assert smooth[80:140, 113].mean() - smooth[80:140, 110].mean() > 120
 
 
-def test_probes_can_be_added_to_a_trained_model(prepared, tiny_recipe, tmp_path):
-    before = loop.train(load_recipe(tiny_recipe, ["phases.clips=null"]), prepared, tmp_path / "before").last
+def test_probes_can_be_added_to_a_trained_model_and_left_off_again(prepared, tiny_recipe, tmp_path):
+    plain = load_recipe(tiny_recipe, ["phases.clips=null"])
+    before = loop.train(plain, prepared, tmp_path / "before").last
     recipe = load_recipe(
         tiny_recipe, [*ONLY_PROBES, "model.smoothing_probes=true", "phases.probes.train=[smoothing.*]"]
     )
-    weights = load_file(loop.train(recipe, prepared, tmp_path / "after", init=before).last)
+    after = loop.train(recipe, prepared, tmp_path / "after", init=before).last
+    weights = load_file(after)
     assert all(torch.equal(weight, weights[name]) for name, weight in load_file(before).items())
     assert weights["smoothing.face.linear.weight"].any()
+    assert load_file(loop.train(plain, prepared, tmp_path / "again", init=after).last).keys() < weights.keys()
 
 
 @pytest.mark.parametrize(

@@ -160,8 +160,10 @@ def _initial_detector(recipe: Recipe, start: Checkpoint | None, *, resuming: boo
         ) from error
     if start:
         try:
-            new = {key: value for key, value in detector.state_dict().items() if key.split(".")[0] in detector.add_ons}
-            detector.load_state_dict(new | start.detector.state_dict())
+            own, given = detector.state_dict(), start.detector.state_dict()
+            unshared = {key for key in own.keys() ^ given.keys() if key.split(".")[0] in detector.add_ons}
+            kept = {key: weight for key, weight in given.items() if key not in unshared}
+            detector.load_state_dict(kept | {key: own[key] for key in unshared & own.keys()})
         except RuntimeError as error:
             raise DataError("The --init checkpoint has another architecture than the recipe's model.") from error
     return detector

@@ -36,7 +36,7 @@ class Detector(nn.Module, ABC):
 
     name: ClassVar[str]
     options_type: ClassVar[type[Options]]
-    add_ons: ClassVar[tuple[str, ...]] = ()  # modules that may be added to a trained model
+    add_ons: ClassVar[tuple[str, ...]] = ()  # modules that may be added to a trained model, or left off it
 
     def __init__(self, options: Options, streams: dict[str, Stream], window: int) -> None:
         super().__init__()

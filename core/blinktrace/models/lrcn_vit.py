@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from blinktrace.crops import Stream
 from blinktrace.models.backbone import Backbone
-from blinktrace.models.base import Batch, Detector, Options, Output
+from blinktrace.models.base import Batch, Detector, Options, Output, fake_logit
 from blinktrace.models.patches import MotionNet, OwnVote, PatchNet
 from blinktrace.models.smoothing import SmoothingProbe, discounted
 
@@ -38,7 +38,7 @@ class LrcnVitOptions(Options):
     use_ear: bool = True
     # Each frame also votes alone, and the recurrent path corrects the vote. Encoders can then learn from stills.
     frame_votes: bool = False
-    smoothing_probes: bool = False  # one on each face encoder, to discount a vote that a beauty filter explains
+    smoothing_probes: bool = False  # one on each face encoder, to discount a score that a beauty filter explains
     # The LSTM also reads how much each feature, and the EAR, changed since the step before.
     differences: bool = False
     shuffle_frames: bool = False
@@ -121,16 +121,15 @@ class LrcnVit(Detector):
         frame_logits = {s: vote(features[s]).squeeze(-1) for s, vote in self.votes.items() if s in features}
         weights = dict(zip(self.votes, self.vote_weights, strict=True))
         vote = torch.stack([weights[s] * frames.mean(1) for s, frames in frame_logits.items()]).sum(0)
-        probed = [probe(features[s]) for s, probe in self.smoothing.items() if s in features]
-        smoothed = torch.cat(probed, 1) if probed else None
-        if smoothed is not None:
-            vote = discounted(vote, smoothed)
         logits = torch.stack([-vote, vote], -1) / 2
         if len(frame_logits) == len(self.streams):
             logits = logits + self._recurrent_logits(features)
         output: Output = {"logits": logits, "frame_logits": frame_logits}
-        if smoothed is not None:
-            output["smoothed_logits"] = smoothed
+        if probed := [probe(features[s]) for s, probe in self.smoothing.items() if s in features]:
+            output["smoothed_logits"] = torch.cat(probed, 1)
+            if not self.training:  # or the rest of the model would learn to undo it
+                score = discounted(fake_logit(output), output["smoothed_logits"])
+                output["logits"] = torch.stack([-score, score], -1) / 2
         return output
 
     def _recurrent_logits(self, features: Batch) -> Tensor:

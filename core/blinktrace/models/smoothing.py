@@ -1,7 +1,7 @@
 """Beauty filters and noise reduction leave skin as smooth as a face generator does, and so make real faces look fake.
 
 Teaching the networks to ignore smooth skin costs them real evidence. Instead, probes on their features give a second
-opinion, on whether a filter explains the face better than a fake does, and the vote is discounted as far as it does.
+opinion, on whether a filter explains the face better than a fake does, and the score is discounted as far as it does.
 """
 
 from torch import Tensor, nn
@@ -22,6 +22,6 @@ class SmoothingProbe(nn.Module):
         return self.linear(self.norm(features.flatten(0, -2))).view(features.shape[:-1])
 
 
-def discounted(vote: Tensor, smoothed_logits: Tensor) -> Tensor:
-    """Takes a vote (B,) no further than to undecided: a fake can be smoothed too. `smoothed_logits` is (B, frames)."""
-    return vote - (_SURER_TOGETHER * smoothed_logits.mean(1)).sigmoid() * vote.relu()
+def discounted(logit: Tensor, smoothed_logits: Tensor) -> Tensor:
+    """Takes a logit (B,) no further than to undecided: a fake can be smoothed too. `smoothed_logits` is (B, frames)."""
+    return logit - (_SURER_TOGETHER * smoothed_logits.mean(1)).sigmoid() * logit.relu()

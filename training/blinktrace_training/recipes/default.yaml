@@ -67,18 +67,6 @@ phases:
     warmup_steps: 10
     loss: {clip: 0, frames: 1, adversarial: 0.15, label_smoothing: 0.2}
     attack: {epsilon: 0.25, steps: 2, share: 0.5, ramp: 0.3}
-  # With the encoders fixed, probes learn to tell real faces after a beauty filter from fakes.
-  smoothing:
-    epochs: 1
-    samples: 6400
-    batch: 16
-    steps_per_clip: 1
-    streams: [face, face2, face3, face4]
-    train: [smoothing.*]
-    lr: 1.0e-2
-    weight_decay: 0.05
-    warmup_steps: 5
-    loss: {clip: 0, smoothing: 1}
   # Then the LSTM and the heads learn from whole clips. The votes keep their weights: the encoders
   # know these clips already, so the one that had learnt them best by heart would win.
   clips:
@@ -90,3 +78,15 @@ phases:
     weight_decay: 0.05
     schedule: linear
     loss: {clip: 1, blink: 0.05, label_smoothing: 0.2}
+  # Last, with all else fixed, probes learn to tell real faces after a beauty filter from fakes.
+  smoothing:
+    epochs: 1
+    samples: 6400
+    batch: 16
+    steps_per_clip: 1
+    streams: [face, face2, face3, face4]
+    train: [smoothing.*]
+    lr: 1.0e-2
+    weight_decay: 0.05
+    warmup_steps: 5
+    loss: {clip: 0, smoothing: 1}
