@@ -1,5 +1,7 @@
 """Beauty filters, the probes that recognise them, and what that does to a score."""
 
+from itertools import islice
+
 import numpy as np
 import pytest
 import torch
@@ -7,10 +9,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.torch import load_file
 
+from blinktrace.checkpoint import Checkpoint
 from blinktrace.errors import DataError
+from blinktrace.faces.mesh import FaceMesh
+from blinktrace.faces.tracker import follow_faces
+from blinktrace.models import fake_logit
 from blinktrace.models.smoothing import discounted
+from blinktrace.video import Video
 from blinktrace_training import loop
 from blinktrace_training.beauty import draw_filter
+from blinktrace_training.cache import Track
+from blinktrace_training.dataset import clip_of
+from blinktrace_training.evaluation.conditions import EVERYDAY
 from blinktrace_training.recipe import load_recipe
 
 LOGITS = st.floats(-10, 10)
@@ -55,3 +65,21 @@ def test_probes_can_be_added_to_a_trained_model_and_left_off_again(prepared, tin
 def test_a_phase_that_the_model_cannot_learn_from_names_the_option(prepared, tiny_recipe, tmp_path, override, named):
     with pytest.raises(DataError, match=named):
         loop.train(load_recipe(tiny_recipe, [*ONLY_PROBES, override]), prepared, tmp_path)
+
+
+def test_the_shipped_probes_notice_a_filter_in_a_video_and_lower_a_suspect_score(analyzer, face_video, tmp_path):
+    beauty = next(condition for condition in EVERYDAY if condition.family == "Skin smoothing")
+    boxes = analyzer.analyze(face_video, overlays=False).faces[0].boxes
+    detector = Checkpoint.load().detector.requires_grad_(False)
+    detector.encoders["motion"].patch_vote.bias += 10  # makes every face suspect
+
+    def first_window(path):
+        with Video(path) as video:
+            samples = [step.samples[0] for step in islice(follow_faces(video.frames(), FaceMesh()), detector.window)]
+        return clip_of(Track.of(samples), range(detector.window)).batch(detector.streams)
+
+    plain, filtered = first_window(face_video), first_window(beauty.apply(face_video, tmp_path / "v", boxes, 0))
+    with_probes = detector(filtered)
+    assert with_probes["smoothed_logits"].mean() > detector(plain)["smoothed_logits"].mean() + 0.5
+    detector.smoothing.clear()
+    assert 0 < fake_logit(with_probes) < fake_logit(detector(filtered)) - 0.5
