@@ -64,6 +64,11 @@ def from_jpeg(jpeg: np.ndarray) -> np.ndarray:
     return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB))
 
 
+def as_prepared(face: np.ndarray) -> np.ndarray:
+    """With the faint JPEG grid that every prepared face has."""
+    return from_jpeg(to_jpeg(face))
+
+
 def eye_aspect_ratio(points: np.ndarray) -> float:
     """Lid gap over eye width (Soukupová and Čech, 2016), the mean of both eyes. `points` are in pixels."""
     eyes = points[EYES, :2]

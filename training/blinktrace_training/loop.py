@@ -160,10 +160,9 @@ def _initial_detector(recipe: Recipe, start: Checkpoint | None, *, resuming: boo
         ) from error
     if start:
         try:
-            own, given = detector.state_dict(), start.detector.state_dict()
-            unshared = {key for key in own.keys() ^ given.keys() if key.split(".")[0] in detector.add_ons}
-            kept = {key: weight for key, weight in given.items() if key not in unshared}
-            detector.load_state_dict(kept | {key: own[key] for key in unshared & own.keys()})
+            missing, spare = detector.load_state_dict(start.detector.state_dict(), strict=False)
+            if differing := {key.split(".")[0] for key in missing + spare} - set(detector.add_ons):
+                raise RuntimeError(f"they differ in {differing}")
         except RuntimeError as error:
             raise DataError("The --init checkpoint has another architecture than the recipe's model.") from error
     return detector

@@ -9,5 +9,5 @@ phases:
   face4: null
   motion: null
   harden: {samples: 3200, batch: 32}
-  smoothing: {samples: 3200}
   clips: {samples: 400, batch: 8}
+  smoothing: {samples: 3200}
