@@ -1,12 +1,17 @@
 import json
+import subprocess
+from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from blinktrace.checkpoint import Checkpoint
+from blinktrace.clips import Clip
 from blinktrace.errors import CheckpointError
+from blinktrace.models import fake_logit
 from blinktrace.weights import SHIPPED
 from blinktrace_training.recipe import Phase, load_recipe
 
@@ -36,6 +41,23 @@ def test_a_bad_checkpoint_is_refused_by_name(tmp_path, fault):
         save_file({"weight": torch.ones(2)}, path)
     with pytest.raises(CheckpointError, match=r"model\.safetensors"):
         Checkpoint.load(path)
+
+
+@pytest.mark.parametrize(
+    ("version", "commit", "its_own_answer"), [(1, "06777d8", 0.4035), (2, "ed76819", 0.7227), (3, "570732f", 0.6850)]
+)
+def test_a_released_checkpoint_scores_as_it_did_in_its_release(tmp_path, version, commit, its_own_answer):
+    show = ["git", "show", f"{commit}:core/blinktrace/weights/lrcn_vit.safetensors"]
+    released = subprocess.run(show, cwd=Path(__file__).parent, capture_output=True, check=False)
+    if released.returncode:
+        pytest.skip("this copy has no git history")
+    (tmp_path / "old.safetensors").write_bytes(released.stdout)
+    checkpoint, rng = Checkpoint.load(tmp_path / "old.safetensors"), np.random.default_rng(0)
+    clip = Clip(rng.integers(0, 256, (16, 224, 224, 3), np.uint8), rng.uniform(0.1, 0.3, 16), np.zeros((16, 468, 2)))
+    with torch.no_grad():
+        logit = fake_logit(checkpoint.detector(clip.batch(checkpoint.detector.streams))).item()
+    assert checkpoint.metadata.format == version
+    assert checkpoint.calibration.probability(logit) == pytest.approx(its_own_answer, abs=1e-3)
 
 
 def test_a_later_format_asks_for_an_upgrade(tmp_path):
