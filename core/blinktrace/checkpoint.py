@@ -21,7 +21,7 @@ from blinktrace.models import Detector, build_detector
 from blinktrace.report import ModelInfo
 from blinktrace.weights import SHIPPED
 
-FORMAT_VERSION = 3  # each has only added options, so earlier files load as they are
+FORMAT_VERSION = 4  # each has only added options, so earlier files load as they are
 
 
 class Metadata(BaseModel):

@@ -3,10 +3,13 @@
 Training and serving both go from a frame to one levelled `SIDE` x `SIDE` face, and from that to regions.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 import cv2
 import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
 
 from blinktrace.report import Region
 
@@ -16,7 +19,7 @@ EYE_LINE = 72  # pixels from the top
 STEPS_PER_S = 10
 # Stored in checkpoints and caches, which are only valid with the crops that made them.
 SETTINGS = {"side": SIDE, "eye_distance": EYE_DISTANCE, "eye_line": EYE_LINE, "steps_per_s": STEPS_PER_S}
-_JPEG = [cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+_PREPARED = (cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
 
 _BOUNDS: dict[Region, tuple[slice, slice]] = {
     "eyes": (slice(EYE_LINE - 36, EYE_LINE + 28), slice(SIDE // 2 - 80, SIDE // 2 + 80)),
@@ -26,6 +29,19 @@ _BOUNDS: dict[Region, tuple[slice, slice]] = {
 # Indices into MediaPipe's face mesh. Each eye: corner, two upper-lid points, corner, two lower-lid points.
 EYES = np.array([[33, 160, 158, 133, 153, 144], [362, 385, 387, 263, 373, 380]])
 MESH_POINTS = 468
+
+
+class Prefilter(BaseModel):
+    """A slight blur and then JPEG, which drown the finest traces of a video's own camera and codec in the same ones."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    blur_px: PositiveFloat  # the Gaussian's sigma
+    jpeg_quality: Annotated[int, Field(ge=1, le=100)]
+
+    def __call__(self, face: np.ndarray) -> np.ndarray:
+        blurred = cv2.GaussianBlur(face, (0, 0), self.blur_px)
+        return from_jpeg(to_jpeg(blurred, [cv2.IMWRITE_JPEG_QUALITY, self.jpeg_quality]))
 
 
 @dataclass(frozen=True)
@@ -38,13 +54,14 @@ class Stream:
     every: int = 1
     first: int = 0
     paired: bool = False  # each image has six channels: the step before, then this one
+    prefilter: Prefilter | None = None
 
     def steps(self, count: int) -> range:
         """Those that it reads of a run of `count`. A run that ends before `first` gives its last."""
         return range(max(min(self.first, count - 1), 0), count, self.every)
 
     def cut(self, face: np.ndarray) -> np.ndarray:
-        region = region_of(face, self.region)
+        region = region_of(self.prefilter(face) if self.prefilter else face, self.region)
         shrinks = self.width < region.shape[1]
         return cv2.resize(
             region, (self.width, self.height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
@@ -55,9 +72,9 @@ def region_of(face: np.ndarray, region: Region) -> np.ndarray:
     return face[_BOUNDS[region]]
 
 
-def to_jpeg(face: np.ndarray) -> np.ndarray:
-    """An aligned face as prepared data holds it."""
-    return cv2.imencode(".jpg", face[..., ::-1], _JPEG)[1]
+def to_jpeg(face: np.ndarray, settings: Sequence[int] = _PREPARED) -> np.ndarray:
+    """An aligned face, by default as prepared data holds it."""
+    return cv2.imencode(".jpg", cv2.cvtColor(face, cv2.COLOR_RGB2BGR), settings)[1]
 
 
 def from_jpeg(jpeg: np.ndarray) -> np.ndarray:

@@ -86,6 +86,23 @@ def test_fine_tuning_starts_from_the_checkpoint(run, prepared, tiny_recipe, tmp_
     assert changed == {"classifier"}
 
 
+@pytest.mark.parametrize("other", ["model.eye_blocks=2", "model.differences=true"])
+def test_a_checkpoint_of_another_architecture_is_no_start(run, prepared, tiny_recipe, tmp_path, other):
+    with pytest.raises(DataError, match="another architecture"):
+        loop.train(load_recipe(tiny_recipe, [other]), prepared, tmp_path, init=run.last)
+
+
+def test_only_a_phase_that_asks_for_it_passes_the_prefilter(prepared, tiny_recipe):
+    def faces(*overrides):
+        recipe = load_recipe(tiny_recipe, overrides)
+        detector = build_detector(recipe.detector, recipe.model)
+        return Pairs(Cache.open(prepared), detector, recipe.data, recipe.phases["frames"], (0,))[0].batch["face"]
+
+    prefilter = "model.prefilter={blur_px: 2, jpeg_quality: 20}"
+    assert torch.equal(faces(prefilter), faces())
+    assert 0 < (faces(prefilter, "phases.frames.prefilter=true") - faces()).abs().mean() < 0.05
+
+
 def test_a_batch_in_parts_has_the_gradient_of_the_whole(prepared, tiny_recipe, monkeypatch):
     recipe = load_recipe(
         tiny_recipe, ["phases.frames={batch: 12, freeze_norm: true, optimiser: adamw, streams: [face]}"]

@@ -81,9 +81,9 @@ class Pairs(Dataset[Examples]):
         self._cache, self._data, self._seed = cache, data, seed
         if unknown := set(phase.streams) - set(detector.streams):
             raise DataError(f"This model has no stream {min(unknown)}. It has: {', '.join(detector.streams)}.")
-        if 0 < len(phase.streams) < len(detector.streams) and not getattr(detector.options, "frame_votes", True):
-            raise DataError("A phase that leaves streams out trains frame votes, so set model.frame_votes to true.")
         self._streams = {name: detector.streams[name] for name in phase.streams or detector.streams}
+        if not phase.prefilter:
+            self._streams = {name: replace(stream, prefilter=None) for name, stream in self._streams.items()}
         self._pairs, self._steps = phase.batch // 2, phase.steps_per_clip or detector.window
         self._gentle_share, self._smooths = phase.gentle_share, phase.loss.smoothing > 0
         entries = [

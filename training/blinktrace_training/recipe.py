@@ -57,6 +57,7 @@ class Phase(_Section):
     batch: Annotated[int, Field(ge=2, multiple_of=2)] = 16  # on each process; half real, half fake
     steps_per_clip: PositiveInt | None = None  # by default a whole window; 1 lets stills count
     gentle_share: Share = 0  # of the pairs, those that are only recoloured and mirrored, not degraded
+    prefilter: bool = False  # faces pass the model's prefilter, as they do when they are scored
     streams: list[str] = []  # those whose frame votes learn, at the cost of those alone; by default all
     train: list[str] = ["*"]  # patterns of the parameters that learn
     freeze_norm: bool = False  # batch norm uses its running statistics, as it will when serving

@@ -1,13 +1,15 @@
 """LRCN-ViT: a long-term recurrent network (Donahue et al., 2015) over eye crops, a ViT backbone and blink dynamics."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
-from blinktrace.crops import Stream
+from blinktrace.crops import Prefilter, Stream
+from blinktrace.errors import DataError
 from blinktrace.models.backbone import Backbone
 from blinktrace.models.base import Batch, Detector, Options, Output, fake_logit
 from blinktrace.models.patches import MotionNet, OwnVote, PatchNet
@@ -35,6 +37,7 @@ class LrcnVitOptions(Options):
     motion_stages: PositiveInt | None = None  # of the face's backbone, for a `MotionNet`
     motion_size: PositiveInt = 112
     motion_vote: float = 0.4
+    prefilter: Prefilter | None = None  # for the face and motion streams
     use_ear: bool = True
     # Each frame also votes alone, and the recurrent path corrects the vote. Encoders can then learn from stills.
     frame_votes: bool = False
@@ -58,14 +61,15 @@ def _readers(options: LrcnVitOptions, pretrained: bool) -> Iterator[tuple[str, _
     if not (backbone := options.face_backbone):
         return
     size, every = (options.face_size, options.face_size), min(options.face_every, options.window)
+    face = Stream("face", *size, every, prefilter=options.prefilter)
     if not (count := len(options.face_stages)):
-        yield FACE, _Reader(Stream("face", *size, every), Backbone(backbone, size, pretrained), 1.0)
+        yield FACE, _Reader(face, Backbone(backbone, size, pretrained), 1.0)
     for turn, stages in enumerate(options.face_stages):
         cycle = min(every * count, options.window)
-        stream = Stream("face", *size, cycle, first=every * turn % cycle)
+        stream = replace(face, every=cycle, first=every * turn % cycle)
         yield f"{FACE}{turn + 1}" if turn else FACE, _Reader(stream, PatchNet(backbone, stages, pretrained), 1 / count)
     if options.motion_stages:
-        stream = Stream("face", options.motion_size, options.motion_size, every, first=every // 2, paired=True)
+        stream = replace(face, height=options.motion_size, width=options.motion_size, first=every // 2, paired=True)
         yield MOTION, _Reader(stream, MotionNet(backbone, options.motion_stages, pretrained), options.motion_vote)
 
 
@@ -117,6 +121,8 @@ class LrcnVit(Detector):
 
     def classify(self, features: Batch) -> Output:
         if not self.votes:
+            if set(self.streams) - set(features):
+                raise DataError("A phase that leaves streams out trains frame votes, so set model.frame_votes to true.")
             return {"logits": self._recurrent_logits(features)}
         frame_logits = {s: vote(features[s]).squeeze(-1) for s, vote in self.votes.items() if s in features}
         weights = dict(zip(self.votes, self.vote_weights, strict=True))
