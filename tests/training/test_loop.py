@@ -188,6 +188,16 @@ def test_thresholds_spare_real_videos_first():
     assert np.mean(verdicts[500:] == "FAKE") > 0.3
 
 
+def test_a_small_val_set_keeps_its_promise_on_new_real_videos():
+    rng = np.random.default_rng(0)
+
+    def false_alarms():
+        fitted = calibrate(np.r_[rng.normal(-1, 1, 20), rng.normal(1, 1, 20)], np.repeat([0, 1], 20), 1)
+        return np.mean([fitted.verdict(fitted.probability(logit)) == "FAKE" for logit in rng.normal(-1, 1, 200)])
+
+    assert np.mean([false_alarms() for _ in range(50)]) < 0.015
+
+
 def test_one_wild_score_does_not_flatten_the_calibration():
     rng = np.random.default_rng(0)
     logits, labels = np.r_[5000, rng.normal(-1, 1, 49), rng.normal(1, 1, 50)], np.repeat([0, 1], 50)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import stats
 from sklearn.linear_model import LogisticRegression
 
 from blinktrace import decision, quality
@@ -91,11 +92,19 @@ def calibrate(logits: np.ndarray, labels: np.ndarray, real_spread: float) -> Cal
     curve = Calibration(slope=slope, intercept=intercept, real_spread=real_spread, real_below=0.5, fake_above=0.5)
     probabilities = np.array([curve.probability(logit) for logit in logits])
 
-    fake_above = max(float(np.quantile(probabilities[labels == 0], 1 - _FALSE_ALARMS)), 0.6)
+    highest_real = np.quantile(logits[labels == 0], 1 - _FALSE_ALARMS), _prediction_bound(_tamed(logits)[labels == 0])
+    fake_above = max(curve.probability(max(highest_real)), 0.6)
     few_misses = np.quantile(probabilities[labels == 1], _MISSES)
     few_undecided = np.quantile(probabilities, max(np.mean(probabilities <= fake_above) - _INCONCLUSIVE, 0))
     real_below = min(float(max(few_misses, few_undecided)), 0.45)
     return curve.model_copy(update={"real_below": real_below, "fake_above": fake_above})
+
+
+def _prediction_bound(logits: np.ndarray) -> float:
+    """What `_FALSE_ALARMS` of new videos would exceed, by Student's t. A few dozen cannot show so far a quantile."""
+    if (count := len(logits)) == 1:
+        return -np.inf
+    return float(logits.mean() + stats.t.isf(_FALSE_ALARMS, count - 1) * logits.std(ddof=1) * np.sqrt(1 + 1 / count))
 
 
 def _tamed(logits: np.ndarray) -> np.ndarray:
