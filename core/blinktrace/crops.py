@@ -3,14 +3,12 @@
 Training and serving both go from a frame to one levelled `SIDE` x `SIDE` face, and from that to regions.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
 
 import cv2
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
 
+from blinktrace.jpeg import Prefilter
 from blinktrace.report import Region
 
 SIDE = 224
@@ -19,7 +17,6 @@ EYE_LINE = 72  # pixels from the top
 STEPS_PER_S = 10
 # Stored in checkpoints and caches, which are only valid with the crops that made them.
 SETTINGS = {"side": SIDE, "eye_distance": EYE_DISTANCE, "eye_line": EYE_LINE, "steps_per_s": STEPS_PER_S}
-_PREPARED = (cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
 
 _BOUNDS: dict[Region, tuple[slice, slice]] = {
     "eyes": (slice(EYE_LINE - 36, EYE_LINE + 28), slice(SIDE // 2 - 80, SIDE // 2 + 80)),
@@ -29,19 +26,6 @@ _BOUNDS: dict[Region, tuple[slice, slice]] = {
 # Indices into MediaPipe's face mesh. Each eye: corner, two upper-lid points, corner, two lower-lid points.
 EYES = np.array([[33, 160, 158, 133, 153, 144], [362, 385, 387, 263, 373, 380]])
 MESH_POINTS = 468
-
-
-class Prefilter(BaseModel):
-    """A slight blur and then JPEG, which drown the finest traces of a video's own camera and codec in the same ones."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    blur_px: PositiveFloat  # the Gaussian's sigma
-    jpeg_quality: Annotated[int, Field(ge=1, le=100)]
-
-    def __call__(self, face: np.ndarray) -> np.ndarray:
-        blurred = cv2.GaussianBlur(face, (0, 0), self.blur_px)
-        return from_jpeg(to_jpeg(blurred, [cv2.IMWRITE_JPEG_QUALITY, self.jpeg_quality]))
 
 
 @dataclass(frozen=True)
@@ -70,20 +54,6 @@ class Stream:
 
 def region_of(face: np.ndarray, region: Region) -> np.ndarray:
     return face[_BOUNDS[region]]
-
-
-def to_jpeg(face: np.ndarray, settings: Sequence[int] = _PREPARED) -> np.ndarray:
-    """An aligned face, by default as prepared data holds it."""
-    return cv2.imencode(".jpg", cv2.cvtColor(face, cv2.COLOR_RGB2BGR), settings)[1]
-
-
-def from_jpeg(jpeg: np.ndarray) -> np.ndarray:
-    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB))
-
-
-def as_prepared(face: np.ndarray) -> np.ndarray:
-    """With the faint JPEG grid that every prepared face has."""
-    return from_jpeg(to_jpeg(face))
 
 
 def eye_aspect_ratio(points: np.ndarray) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from blinktrace import clips, crops
+from blinktrace import clips, crops, jpeg
 from blinktrace.models import Detector, fake_logit
 from blinktrace.report import Overlay, Region
 from blinktrace.scoring import Moment, device_of, features_of
@@ -74,8 +74,8 @@ def _heat_map(detector: Detector, stream: str, face: np.ndarray, slope: Tensor) 
 
 
 def data_url(rgb: np.ndarray) -> str:
-    jpeg = cv2.imencode(".jpg", rgb[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 85])[1]
-    return "data:image/jpeg;base64," + base64.b64encode(jpeg.tobytes()).decode()
+    encoded = jpeg.encode(rgb, [cv2.IMWRITE_JPEG_QUALITY, 85])
+    return "data:image/jpeg;base64," + base64.b64encode(encoded.tobytes()).decode()
 
 
 class _Encoder(nn.Module):

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from blinktrace import clips, crops
+from blinktrace import clips, crops, jpeg
 from blinktrace.models.base import Batch, Detector, fake_logit
 
 _CHUNK_STEPS = 16  # embedded together
@@ -82,7 +82,7 @@ class Scorer:
         if self._from_video:  # paired streams, which read twice as many faces, are not moved by it
             for index in {index for name in due if not detector.streams[name].paired for index in due[name]}:
                 moment = self._held[index]
-                self._held[index] = replace(moment, face=crops.as_prepared(moment.face))
+                self._held[index] = replace(moment, face=jpeg.as_prepared(moment.face))
         faces = [moment.face for moment in self._held]
         for name in filter(due.get, due):
             images = clips.pixels(detector.streams[name], faces, due[name]).to(device_of(detector))

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from blinktrace import crops
+from blinktrace import jpeg
 from blinktrace.crops import SIDE
 from blinktrace_training import augment
 from blinktrace_training.augment import Change
@@ -15,7 +15,7 @@ def draw_filter(rng: Generator) -> Change:
     smooth = (_guided if rng.random() < 0.5 else _bilateral)(2 * int(rng.integers(3, 8)) + 1, rng.uniform(10, 30))
     radii = (rng.uniform(75, 105), rng.uniform(100, 135)) if rng.random() < 0.65 else (SIDE, SIDE)
     mask = np.float32(rng.uniform(0.7, 1)) * augment.oval(radii, rng.uniform(0.1, 0.4))
-    return lambda face: crops.as_prepared(augment.mix(smooth(face), face, mask))
+    return lambda face: jpeg.as_prepared(augment.mix(smooth(face), face, mask))
 
 
 def _bilateral(width_px: int, tolerance: float) -> Change:

@@ -12,7 +12,7 @@ from typing import Self
 
 import numpy as np
 
-from blinktrace import crops
+from blinktrace import crops, jpeg
 from blinktrace.checkpoint import Checkpoint
 from blinktrace.errors import DataError
 from blinktrace.files import replacing
@@ -40,14 +40,14 @@ class Track:
             np.array([sample.ear for sample in samples], np.float32),
             np.array([sample.landmarks[:, :2] for sample in samples], np.float16),
             np.array([sample.eye_distance_px for sample in samples], np.float32),
-            *_end_to_end([crops.to_jpeg(sample.face) for sample in samples]),
+            *_end_to_end([jpeg.encode(sample.face) for sample in samples]),
         )
 
     def __len__(self) -> int:
         return len(self.times_s)
 
     def face(self, step: int) -> np.ndarray:
-        return crops.from_jpeg(self._jpeg(step))
+        return jpeg.decode(self._jpeg(step))
 
     def replayed(self, steps: Sequence[int] | np.ndarray) -> Self:
         """These steps, in this order, as one unbroken run."""
@@ -68,7 +68,7 @@ class Track:
 
 
 def _end_to_end(jpegs: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    return np.concatenate(jpegs), np.cumsum([len(jpeg) for jpeg in jpegs])
+    return np.concatenate(jpegs), np.cumsum([len(each) for each in jpegs])
 
 
 @dataclass(frozen=True)

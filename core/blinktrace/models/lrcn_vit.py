@@ -8,8 +8,9 @@ import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
-from blinktrace.crops import Prefilter, Stream
+from blinktrace.crops import Stream
 from blinktrace.errors import DataError
+from blinktrace.jpeg import Prefilter
 from blinktrace.models.backbone import Backbone
 from blinktrace.models.base import Batch, Detector, Options, Output, fake_logit
 from blinktrace.models.patches import MotionNet, OwnVote, PatchNet
