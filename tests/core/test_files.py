@@ -54,6 +54,7 @@ def placed(path, size, zoom):
 
 
 JITTER_MS = np.arange(60) * 1000 / 30 + np.random.default_rng(0).uniform(0, 20, 60)
+HEVC = {"crf": "18", "preset": "ultrafast", "x265-params": "log-level=none"}
 SAME = {
     "turned 90": lambda path: turned(path, 90),
     "turned 180": lambda path: turned(path, 180),
@@ -65,6 +66,7 @@ SAME = {
     "15 fps": lambda path: write_video(path / "v.mp4", footage(15), 15),
     "120 fps": lambda path: write_video(path / "v.mkv", footage(120), 120),
     "10 bit": lambda path: write_video(path / "v.mov", footage(), pix_fmt="yuv420p10le"),
+    "hevc": lambda path: write_video(path / "v.mov", footage(), codec="libx265", options=HEVC),
     "full range mjpeg": lambda path: write_video(path / "v.avi", footage(), codec="mjpeg", pix_fmt="yuvj422p"),
     "rgb screen capture": lambda path: write_video(path / "v.mov", footage(), codec="qtrle", pix_fmt="rgb24"),
     "raw h264": lambda path: write_video(path / "v.h264", footage()),
@@ -91,14 +93,12 @@ def expected(analyzer, reference):
 
 
 @pytest.mark.parametrize("kind", SAME)
-def test_same_footage_same_answer(analyzer, expected, tmp_path, kind, request):
+def test_same_footage_same_answer(analyzer, expected, tmp_path, kind):
     report = analyzer.analyze(SAME[kind](tmp_path), overlays=False)
     assert [(b.start_s + b.end_s) / 2 for b in report.blinks] == pytest.approx(BLINKS_AT, abs=0.1)
     assert report.video.duration_s == pytest.approx(2, abs=0.1)
     assert {warning.code for warning in report.warnings} <= {"uncertain"}
     assert report.verdict != "FAKE"
-    if kind in ("4k", "rgb screen capture"):
-        request.applymarker(pytest.mark.xfail(strict=True, reason="the shipped model scores a cleaner copy higher"))
     assert report.fake_probability == pytest.approx(expected.fake_probability, abs=0.2)
 
 

@@ -11,6 +11,7 @@ model:
   face_every: 4
   face_stages: [5, 5, 4, 5]
   motion_stages: 4
+  prefilter: {blur_px: 0.8, jpeg_quality: 82}
   frame_votes: true
   smoothing_probes: true
   differences: true
@@ -73,6 +74,7 @@ phases:
     epochs: 1
     samples: 480
     batch: 8
+    prefilter: true
     train: [narrow.*, lstm.*, blink_head.*, classifier.*]
     lr: 2.0e-4
     weight_decay: 0.05
@@ -84,6 +86,7 @@ phases:
     samples: 6400
     batch: 16
     steps_per_clip: 1
+    prefilter: true
     streams: [face, face2, face3, face4]
     train: [smoothing.*]
     lr: 1.0e-2
