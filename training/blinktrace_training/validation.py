@@ -86,14 +86,15 @@ def validate(detector: Detector, cache: Cache, entries: list[Entry], data: Data)
 
 def calibrate(logits: np.ndarray, labels: np.ndarray, real_spread: float) -> Calibration:
     """Platt scaling with the classes weighed equally, then two thresholds. Sparing real videos comes first."""
-    fit = LogisticRegression(class_weight="balanced").fit(_tamed(logits)[:, None], labels)
+    tamed, real = _tamed(logits), labels == 0
+    fit = LogisticRegression(class_weight="balanced").fit(tamed[:, None], labels)
     # A model that ranks backwards has learnt nothing: it answers one half, and is never turned round.
     slope, intercept = (float(fit.coef_[0, 0]), float(fit.intercept_[0])) if fit.coef_[0, 0] > 0 else (0.0, 0.0)
     curve = Calibration(slope=slope, intercept=intercept, real_spread=real_spread, real_below=0.5, fake_above=0.5)
     probabilities = np.array([curve.probability(logit) for logit in logits])
 
-    highest_real = np.quantile(logits[labels == 0], 1 - _FALSE_ALARMS), _prediction_bound(_tamed(logits)[labels == 0])
-    fake_above = max(curve.probability(max(highest_real)), 0.6)
+    highest_real = max(float(np.quantile(logits[real], 1 - _FALSE_ALARMS)), _prediction_bound(tamed[real]))
+    fake_above = max(curve.probability(highest_real), 0.6)
     few_misses = np.quantile(probabilities[labels == 1], _MISSES)
     few_undecided = np.quantile(probabilities, max(np.mean(probabilities <= fake_above) - _INCONCLUSIVE, 0))
     real_below = min(float(max(few_misses, few_undecided)), 0.45)
