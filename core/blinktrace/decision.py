@@ -50,8 +50,8 @@ class Pooled:
 def pool(scores: "Sequence[Score]", real_spread: float) -> Pooled:
     """A face's mean, or its most suspect stretch if that stands out by more than chance explains.
 
-    A long video has more chances to hold an odd stretch. The handicap grows with them
-    (a Bonferroni correction), so that a real video's odds of a false alarm stay those of a short one.
+    The highest of many stretches is high by chance alone. That much is taken off it,
+    so that a long real video scores as a short one does.
     A stretch that leaps from the face's own steady level is spared it, and judged as a video of its own.
     """
     mean = mean_logit(scores)
@@ -61,7 +61,7 @@ def pool(scores: "Sequence[Score]", real_spread: float) -> Pooled:
     chances = scored_s(scores) / STRETCH_S
     weakest = min(score.logit for score in scores if start_s <= score.start_s and score.end_s <= end_s)
     if not _stands_apart(weakest, np.array([logit for _, _, logit in candidates]), chances, real_spread):
-        top -= _handicap(chances, real_spread)
+        top -= real_spread * _expected_highest(chances)
     return Pooled(top, (start_s, end_s)) if top > mean else Pooled(mean, None)
 
 
@@ -100,6 +100,12 @@ def _stands_apart(logit: float, logits: np.ndarray, chances: float, real_spread:
     return bool(logit - level > max(2 * real_spread, 2 * by_chance))
 
 
+def _expected_highest(draws: float) -> float:
+    """Of that many from a standard normal distribution (Blom, 1958)."""
+    return max(NormalDist().inv_cdf((draws - 0.375) / (draws + 0.25)), 0)
+
+
 def _handicap(chances: float, spread: float) -> float:
+    """A Bonferroni correction."""
     quantile = NormalDist().inv_cdf
     return spread * (quantile(_FALSE_ALARMS) - quantile(_FALSE_ALARMS / max(chances, 1)))

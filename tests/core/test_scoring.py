@@ -113,6 +113,13 @@ def test_length_does_not_raise_the_odds_of_a_false_alarm():
     assert alarms(75) <= alarms(3) + 0.02
 
 
+@pytest.mark.parametrize("windows", [6, 12, 75])
+def test_length_does_not_raise_the_score_of_a_restless_real_face(windows):
+    videos = np.repeat(np.random.default_rng(0).normal(0, 0.8, (200, windows // 3)), 3, axis=1)
+    rises = [decision.pool(scores(video), real_spread=1).logit - video.mean() for video in videos]
+    assert np.mean(rises) < 0.1
+
+
 def test_an_hour_is_thinned_but_keeps_its_fake_stretch_and_its_blinks():
     logits = np.full(4500, -3.0)
     logits[3000] = 3
