@@ -1,6 +1,5 @@
 """The job that the command and the service give their workers. Only the worker imports torch."""
 
-import gc
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,15 +15,11 @@ _PROGRESS_EVERY_S = 0.1
 
 
 def load_analyzer(checkpoint: Path | None, limits: Limits, threads: int | None, *, warm: bool = False) -> "Analyzer":
-    # The imports make a million lasting objects. Each sweep of them costs 0.15 s, now or in the middle of a video.
-    gc.disable()
     from blinktrace.analysis import Analyzer
 
     analyzer = Analyzer(checkpoint, limits=limits, threads=threads)
     if warm:
         analyzer.warm_up()
-    gc.freeze()
-    gc.enable()
     return analyzer
 
 
