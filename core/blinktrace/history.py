@@ -7,7 +7,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from blinktrace import clips, quality
+from blinktrace import clips, jpeg, quality
 from blinktrace.explain import data_url, shown_moments
 from blinktrace.models import Detector
 from blinktrace.report import WarningCode
@@ -23,7 +23,7 @@ _NO_IMAGE = np.empty(0, np.uint8)
 class FaceTrack:
     def __init__(self, detector: Detector, first: FaceSample) -> None:
         self._detector = detector
-        self._scorer = Scorer(detector, from_video=True)
+        self._scorer = Scorer(detector)
         self._boxes, self._ears = array("d"), array("d")
         self.thumbnail = data_url(cv2.resize(first.face, (96, 96), interpolation=cv2.INTER_AREA))
         self.steps = 0
@@ -54,7 +54,8 @@ class FaceTrack:
         for point in (*sample.ear_between, (sample.time_s, sample.ear)):
             self._ears.extend(point)
         self.expression.add(sample.landmarks)
-        self._keep(self._scorer.add(Moment(sample.time_s, sample.face, sample.ear, sample.landmarks[:, :2])))
+        face = jpeg.as_prepared(sample.face)
+        self._keep(self._scorer.add(Moment(sample.time_s, face, sample.ear, sample.landmarks[:, :2])))
 
     def pause(self) -> None:
         """Scores what is pending and lets go of its frames."""

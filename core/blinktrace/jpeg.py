@@ -19,7 +19,7 @@ def decode(jpeg: np.ndarray) -> np.ndarray:
 
 
 def as_prepared(face: np.ndarray) -> np.ndarray:
-    """With the faint JPEG grid that every prepared face has."""
+    """With the faint JPEG grid of the faces that detectors are calibrated on. Without it, real faces score higher."""
     return decode(encode(face))
 
 

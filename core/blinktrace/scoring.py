@@ -1,14 +1,14 @@
 """Scores one face's windows as its steps arrive, embedding each frame once."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from blinktrace import clips, crops, jpeg
+from blinktrace import clips, crops
 from blinktrace.models.base import Batch, Detector, fake_logit
 
 _CHUNK_STEPS = 16  # embedded together
@@ -50,14 +50,10 @@ def device_of(detector: Detector) -> torch.device:
 
 
 class Scorer:
-    """Holds one window and one chunk of steps at most.
+    """Holds one window and one chunk of steps at most."""
 
-    Faces that come `from_video` pass through JPEG, as the prepared faces that the detector was trained and calibrated
-    on did. Nobody can see the difference, but without it real faces score far higher.
-    """
-
-    def __init__(self, detector: Detector, *, from_video: bool = False) -> None:
-        self._detector, self._from_video = detector, from_video
+    def __init__(self, detector: Detector) -> None:
+        self._detector = detector
         self._held: list[Moment] = []  # the end of the current run
         self._steps = self._embedded = self._windows = 0  # counted from the start of the run
 
@@ -79,10 +75,6 @@ class Scorer:
         detector, offset = self._detector, self._steps - len(self._held)
         new = range(self._embedded, self._steps)
         due = {name: [i - offset for i in new if i in s.steps(self._steps)] for name, s in detector.streams.items()}
-        if self._from_video:  # paired streams, which read twice as many faces, are not moved by it
-            for index in {index for name in due if not detector.streams[name].paired for index in due[name]}:
-                moment = self._held[index]
-                self._held[index] = replace(moment, face=jpeg.as_prepared(moment.face))
         faces = [moment.face for moment in self._held]
         for name in filter(due.get, due):
             images = clips.pixels(detector.streams[name], faces, due[name]).to(device_of(detector))
