@@ -9,6 +9,7 @@ from typing import Any
 from fastapi import FastAPI
 from fastapi.middleware import Middleware
 from fastapi.middleware.cors import CORSMiddleware
+from fastapi_offline import FastAPIOffline
 from pydantic.json_schema import models_json_schema
 from starlette.exceptions import HTTPException
 
@@ -24,14 +25,11 @@ from blinktrace_api.static import add_page
 _REPORT_PLACES = 8
 
 
-class _App(FastAPI):
-    def openapi(self) -> dict[str, Any]:
-        document = super().openapi()
-        _, extra = models_json_schema(
-            [(model, "serialization") for model in EXTRA_SCHEMAS], ref_template="#/components/schemas/{model}"
-        )
-        document["components"]["schemas"] = dict(sorted((extra["$defs"] | document["components"]["schemas"]).items()))
-        return document
+def _add_extra_schemas(components: dict[str, Any]) -> None:
+    _, extra = models_json_schema(
+        [(model, "serialization") for model in EXTRA_SCHEMAS], ref_template="#/components/schemas/{model}"
+    )
+    components["schemas"] = dict(sorted((extra["$defs"] | components["schemas"]).items()))
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
@@ -54,7 +52,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         allow_methods=["GET", "POST"],
         expose_headers=["Retry-After", "X-Request-ID"],
     )
-    app = _App(
+    app = FastAPIOffline(  # FastAPI's own /docs makes the browser ask other hosts for its viewer
         title="blinktrace",
         summary="Tells whether the face in a video is a deepfake, and shows why.",
         version=version("blinktrace"),
@@ -67,4 +65,5 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     )
     app.include_router(router)
     add_page(app, settings.page_dir)
+    _add_extra_schemas(app.openapi()["components"])  # FastAPI keeps that document
     return app

@@ -133,7 +133,7 @@ def test_the_openapi_document_is_whole(server):
 
     assert {"Report", "Health", "StreamEvent", "ErrorResponse", "ReportRequest"} <= named
     assert named <= set(json.loads(text)["components"]["schemas"])
-    assert request(server, "GET", "/docs").status_code == 200
+    assert "//" not in request(server, "GET", "/docs").raise_for_status().text
 
 
 def test_a_request_logs_one_line_in_which_the_name_stays_text(server, short_video):
