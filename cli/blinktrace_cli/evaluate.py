@@ -29,7 +29,7 @@ def evaluate(
     seed: measuring.Seed = 0,
     workers: measuring.Workers = None,
     degrade: Annotated[int, _study("Curves under compression, downscaling, blur and noise.")] = 0,
-    everyday: Annotated[int, _study("False alarms under webcam noise, low light, filters and messengers.")] = 0,
+    everyday: Annotated[int, _study("False alarms under webcam noise, poor light, filters and messengers.")] = 0,
     attack: Annotated[int, _study("FGSM and PGD at 0, 0.5, 1, 2, 4 and 8 /255.")] = 0,
     art: Annotated[int, _study("ART's APGD and Square beside those, and the worst of the four.")] = 0,
     forge: Annotated[int, _study("Perturb caught fakes inside the video, encode it, and analyse it again.")] = 0,

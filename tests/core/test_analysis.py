@@ -9,6 +9,7 @@ from benchmarks import splices
 from blinktrace import Analyzer
 from blinktrace.checkpoint import Checkpoint
 from blinktrace.faces.mesh import FaceMesh
+from blinktrace_training.evaluation.conditions import EVERYDAY
 from blinktrace_training.extract import extract
 from blinktrace_training.items import Item
 from blinktrace_training.validation import score_track
@@ -89,6 +90,13 @@ def test_cancelling_stops_every_thread_and_leaves_the_analyzer_usable(analyzer, 
         analyzer.analyze(face_video, on_progress=cancel)
     assert set(threading.enumerate()) <= before
     assert len(analyzer.analyze(face_video).blinks) == 2
+
+
+def test_a_webcams_unsteady_light_does_not_make_a_face_suspect(analyzer, face_video, tmp_path):
+    unsteady = next(condition for condition in EVERYDAY if condition.family == "Unsteady light")
+    videos = face_video, unsteady.apply(face_video, tmp_path / "v", [], 0)
+    plain, flickering = (analyzer.analyze(video, overlays=False).fake_probability for video in videos)
+    assert flickering < plain + 0.1
 
 
 @pytest.fixture(scope="module")

@@ -35,6 +35,15 @@ def test_flicker_is_left_where_it_happened():
     assert change[..., 45:65, 45:65].mean() > 5 * change[..., 85:100, 20:90].abs().mean()
 
 
+@settings(max_examples=10)
+@given(st.tuples(*[st.floats(0.96, 1.04)] * 3), st.floats(0, 6))
+def test_the_cameras_own_flicker_is_explained(gains, phase):
+    before, after = 5 * portrait(), 5 * portrait(2, 1)
+    light = torch.tensor(gains).view(3, 1, 1) * (1 + 0.02 * torch.sin(torch.arange(112) / 15 + phase)[:, None])
+    left = unexplained_change(before, light * after) - unexplained_change(before, after)
+    assert left[MIDDLE].mean(3).abs().mean() < 0.3 * (light * after - after)[MIDDLE].mean(3).abs().mean()
+
+
 def test_the_motion_network_cannot_tell_still_faces_apart():
     net = MotionNet("test_efficientnet", 3, pretrained=False).eval()
     one, other = (net(face.repeat(1, 2, 1, 1)) for face in (portrait(), portrait().flip(2)))

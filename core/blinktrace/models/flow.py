@@ -7,12 +7,22 @@ from torch.nn import functional
 _LEVELS = (14, 28, 56)  # sides, in pixels
 _PATCH = 7
 _DAMPING = 0.002  # keeps flat patches still
+_DARK = 0.15  # keeps ratios steady in shadow
+_BAND = 15  # rows
 
 
 def unexplained_change(before: Tensor, after: Tensor) -> Tensor:
-    """`after`, moved back onto `before`, less `before`. Both are square, (N, C, side, side), of about unit contrast."""
+    """`after`, moved back onto `before` and lit like it, less `before`.
+
+    Both are square, (N, C, side, side), with black at zero and about unit contrast. Exposure and white balance change
+    the whole picture, and a flickering lamp changes whole rows. Left in, either reads as the flicker of a face swap.
+    """
+    before, after = before + _DARK, after + _DARK
+    after = after / (after / before).flatten(2).median(2).values[..., None, None]  # or the flow would try to explain it
     flow = _flow(before.mean(1, keepdim=True), after.mean(1, keepdim=True))
-    return _warped(after, functional.interpolate(flow, after.shape[-1], mode="bilinear"), "bicubic") - before
+    after = _warped(after, functional.interpolate(flow, after.shape[-1], mode="bilinear"), "bicubic")
+    row_gains = (after / before).median(3, keepdim=True).values
+    return after / functional.avg_pool2d(row_gains, (_BAND, 1), 1, (_BAND // 2, 0), count_include_pad=False) - before
 
 
 def _flow(before: Tensor, after: Tensor) -> Tensor:

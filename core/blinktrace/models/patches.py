@@ -52,14 +52,14 @@ class PatchNet(nn.Module):
 
 
 class MotionNet(PatchNet):
-    """Reads two consecutive faces, six channels, and sees neither: only how they differ once motion is undone."""
+    """Reads two consecutive faces, six channels, and sees only how they differ once motion and light are undone."""
 
     def _view(self, images: Tensor) -> Tensor:
         if self.training:  # flicker looks the same backwards
             images = torch.where(torch.rand_like(images[:, :1, :1, :1]) < 0.5, images, images.roll(3, 1))
         before, after = images.chunk(2, 1)
-        mean, contrast = _levels(before)
-        change = 12 * unexplained_change((before - mean) / contrast, (after - mean) / contrast)
+        _, contrast = _levels(before)
+        change = 12 * unexplained_change(before / contrast, after / contrast)
         return (change + (change**2 + 1).sqrt()).log()  # asinh; torch's own takes nine times as long
 
     def _pool(self, logits: Tensor) -> Tensor:

@@ -90,6 +90,13 @@ def _through_webcam(gain: float, sigma: float, picture: np.ndarray, shot: Shot) 
     return _bytes(_BLACK + gain * (picture - _BLACK) + sigma * coarse)
 
 
+def _unsteadily_lit(picture: np.ndarray, shot: Shot) -> np.ndarray:
+    """Exposure and white balance that hunt, and the bands of a flickering lamp as they roll down the picture."""
+    turn, rows = 2 * np.pi * shot.time_s, np.linspace(0, 1, len(picture))[:, None, None]
+    gain = 1 + 0.03 * np.sin(1.3 * turn) + 0.015 * np.sin(6 * np.pi * rows - 2.1 * turn)
+    return _bytes(_BLACK + gain * (picture - _BLACK) + np.sin(0.9 * turn) * np.array([0, 1.5, -1.5]))
+
+
 def _skin_smoothed(picture: np.ndarray, shot: Shot) -> np.ndarray:
     """A beauty filter: it keeps edges, and removes most of the texture inside the face."""
     x, y, width, height = shot.face(picture)
@@ -136,6 +143,7 @@ CURVES = (
 EVERYDAY = (
     Condition("Webcam noise", alter=partial(_through_webcam, 1, 5), encoding=h264(23)),
     Condition("Low light", alter=partial(_through_webcam, 0.4, 4), encoding=h264(23)),
+    Condition("Unsteady light", alter=_unsteadily_lit, encoding=h264(23)),
     Condition("Skin smoothing", alter=_skin_smoothed, encoding=h264(23)),
     Condition("Background blur", alter=_background_blurred, encoding=h264(23)),
     Condition("Messenger", alter=partial(_within, 480), encoding=_MESSENGER),
