@@ -55,7 +55,8 @@ class FaceTrack:
             self._ears.extend(point)
         self.expression.add(sample.landmarks)
         face = jpeg.as_prepared(sample.face)
-        self._keep(self._scorer.add(Moment(sample.time_s, face, sample.ear, sample.landmarks[:, :2])))
+        moment = Moment(sample.time_s, face, sample.ear, sample.landmarks[:, :2], sample.eye_distance_px)
+        self._keep(self._scorer.add(moment))
 
     def pause(self) -> None:
         """Scores what is pending and lets go of its frames."""

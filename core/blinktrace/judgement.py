@@ -75,7 +75,7 @@ def _judge(
         message = (
             f"The fake probability, {probability:.0%}, lies between the thresholds for REAL "
             f"({calibration.real_below:.0%}) and FAKE ({calibration.fake_above:.0%}). "
-            "A longer or less compressed copy may settle it, or one without a beauty filter."
+            "A closer or less compressed recording may settle it, with the person talking and no beauty filter."
         )
         warnings.append(Caveat(code="uncertain", message=message))
     overall = calibration.verdict(calibration.probability(decision.mean_logit(track.scores)))

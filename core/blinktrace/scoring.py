@@ -9,9 +9,11 @@ import torch
 from torch import Tensor
 
 from blinktrace import clips, crops
-from blinktrace.models.base import Batch, Detector, fake_logit
+from blinktrace.models.base import Batch, Detector, discounted, fake_logit
 
 _CHUNK_STEPS = 16  # embedded together
+# A face that has to be enlarged over twofold is as soft as a generated one, so it counts only as far as it has pixels.
+_AMPLE_EYE_DISTANCE_PX = crops.EYE_DISTANCE / 2
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Moment:
     face: np.ndarray
     ear: float
     landmarks: np.ndarray  # (468, 2)
+    eye_distance_px: float = crops.EYE_DISTANCE  # in the video
     features: dict[str, Tensor] = field(default_factory=dict)  # of the streams that read this step
 
 
@@ -91,5 +94,7 @@ class Scorer:
         for _, alike in groupby(inputs, key=lambda pair: [tensor.shape for tensor in pair[1].values()]):
             group, batches = zip(*alike, strict=True)
             logits = fake_logit(self._detector.classify(clips.join(batches)))
+            sizes_px = logits.new_tensor([[moment.eye_distance_px for moment in moments] for moments in group])
+            logits = discounted(logits, 1 - sizes_px.mean(1) / _AMPLE_EYE_DISTANCE_PX)
             for moments, logit in zip(group, logits.tolist(), strict=True):
                 yield Window(Score(moments[0].time_s, moments[-1].time_s + 1 / crops.STEPS_PER_S, logit), moments)

@@ -16,6 +16,8 @@ from blinktrace_training.validation import score_track
 from tests.conftest import BLINKS_AT
 from tests.videos import SIDE, portrait_frames, write_video
 
+CONDITIONS = {condition.name: condition for condition in EVERYDAY}
+
 
 def codes(finding):
     return {warning.code for warning in finding.warnings}
@@ -93,10 +95,17 @@ def test_cancelling_stops_every_thread_and_leaves_the_analyzer_usable(analyzer, 
 
 
 def test_a_webcams_unsteady_light_does_not_make_a_face_suspect(analyzer, face_video, tmp_path):
-    unsteady = next(condition for condition in EVERYDAY if condition.family == "Unsteady light")
-    videos = face_video, unsteady.apply(face_video, tmp_path / "v", [], 0)
+    videos = face_video, CONDITIONS["Unsteady light"].apply(face_video, tmp_path / "v", [], 0)
     plain, flickering = (analyzer.analyze(video, overlays=False).fake_probability for video in videos)
     assert flickering < plain + 0.1
+
+
+def test_a_real_person_far_from_a_good_camera_is_not_accused(analyzer, corpus, tmp_path):
+    near = corpus / "videos/ffpp/real/original__035.mp4"
+    boxes = analyzer.analyze(near, overlays=False).faces[0].boxes
+    far = analyzer.analyze(CONDITIONS["Far from the camera"].apply(near, tmp_path / "v", boxes, 0), overlays=False)
+    assert far.sequences
+    assert far.verdict != "FAKE"
 
 
 @pytest.fixture(scope="module")

@@ -45,9 +45,11 @@ def test_a_bad_checkpoint_is_refused_by_name(tmp_path, fault):
 
 @pytest.mark.parametrize(
     ("version", "commit", "its_own_answer"),
-    [(1, "06777d8", 0.3974), (2, "ed76819", 0.7953), (3, "570732f", 0.7305), (4, "fb2bf48", 0.6927)],
+    [(1, "06777d8", 0.4077), (2, "ed76819", 0.8557), (3, "570732f", 0.7768), (4, "fb2bf48", 0.7282)],
 )
-def test_a_released_checkpoint_scores_a_steadily_lit_clip_as_in_its_release(tmp_path, version, commit, its_own_answer):
+def test_a_released_checkpoint_scores_motion_in_steady_light_as_in_its_release(
+    tmp_path, version, commit, its_own_answer
+):
     show = ["git", "show", f"{commit}:core/blinktrace/weights/lrcn_vit.safetensors"]
     released = subprocess.run(show, cwd=Path(__file__).parent, capture_output=True, check=False)
     if released.returncode:
@@ -55,7 +57,8 @@ def test_a_released_checkpoint_scores_a_steadily_lit_clip_as_in_its_release(tmp_
     (tmp_path / "old.safetensors").write_bytes(released.stdout)
     checkpoint, rng = Checkpoint.load(tmp_path / "old.safetensors"), np.random.default_rng(0)
     faces = rng.integers(0, 256, (16, 224, 224, 3), np.uint8)
-    faces[:, :, 48:] = faces[0, :, 48:]
+    steady = np.r_[:88, 136:224]
+    faces[:, :, steady] = faces[0][:, steady]
     clip = Clip(faces, rng.uniform(0.1, 0.3, 16), np.zeros((16, 468, 2)))
     with torch.no_grad():
         logit = fake_logit(checkpoint.detector(clip.batch(checkpoint.detector.streams))).item()

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -50,6 +52,14 @@ def test_streaming_gives_each_run_its_own_windows(detector, lengths):
     expected = [run[span.start : span.stop].tolist() for run in runs for span in clips.windows(len(run), 16)]
     found = scored(detector, moments(np.concatenate(runs)))
     assert [[moment.time_s for moment in window.moments] for window in found] == expected
+
+
+@pytest.mark.parametrize(("size_px", "share"), [(200, 1), (43, 1), (21.5, 0.5)])
+def test_a_small_face_is_suspect_only_as_far_as_it_has_pixels(detector, size_px, share):
+    steps = moments(np.arange(16) / 10)
+    [large], [sized] = scored(detector, steps), scored(detector, [replace(m, eye_distance_px=size_px) for m in steps])
+    assert large.score.logit > 0
+    assert sized.score.logit == pytest.approx(share * large.score.logit)
 
 
 def test_a_streamed_window_scores_as_the_same_clip_does_in_training(detector):

@@ -66,6 +66,10 @@ def test_low_light_is_dark_and_its_noise_is_seeded(texture, tmp_path):
     assert np.array_equal(first, again) and not np.array_equal(first, other)
 
 
+def test_a_face_far_from_the_camera_is_60_pixels_wide(texture, tmp_path):
+    assert 0.3 * degraded("Far from the camera", texture, tmp_path).shape[2] == pytest.approx(60, abs=1)
+
+
 def test_the_recorder_writes_vp8(texture, tmp_path):
     with av.open(str(CONDITIONS["MediaRecorder"].apply(str(texture), tmp_path / "video", [], 0))) as container:
         assert container.streams.video[0].codec_context.name == "vp8"

@@ -51,6 +51,15 @@ def test_the_motion_network_cannot_tell_still_faces_apart():
     assert (net(torch.cat([portrait(), portrait().flip(2)], 1)) - one).abs().max() > 0.01
 
 
+def test_the_motion_network_suspects_a_face_only_as_far_as_it_moves():
+    net = MotionNet("test_efficientnet", 3, pretrained=False).eval()
+    noise = 0.004 * torch.randn(1, 3, 112, 112, generator=torch.Generator().manual_seed(0))
+    pairs = torch.cat([torch.cat([portrait(), after], 1) for after in (portrait() + noise, portrait().flip(2))])
+    for vote, still_and_moving in ((2, [0, 2]), (-2, [-2, -2])):
+        torch.nn.init.constant_(net.patch_vote.bias, vote)
+        assert net(pairs)[:, -1].tolist() == pytest.approx(still_and_moving)
+
+
 def test_a_colour_cast_does_not_move_a_face_network():
     net, face = PatchNet("test_efficientnet", 3, pretrained=False).eval(), 0.7 * portrait()
     torch.testing.assert_close(net(face), net(face + torch.tensor([0.2, 0.0, 0.1]).view(3, 1, 1)), atol=1e-4, rtol=0)

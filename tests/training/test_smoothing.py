@@ -14,7 +14,8 @@ from blinktrace.errors import DataError
 from blinktrace.faces.mesh import FaceMesh
 from blinktrace.faces.tracker import follow_faces
 from blinktrace.models import fake_logit
-from blinktrace.models.smoothing import discounted
+from blinktrace.models.base import discounted
+from blinktrace.models.smoothing import smoothed_probability
 from blinktrace.video import Video
 from blinktrace_training import loop
 from blinktrace_training.beauty import draw_filter
@@ -33,7 +34,7 @@ ONLY_PROBES = [
 
 @given(LOGITS, st.lists(LOGITS, min_size=1, max_size=4))
 def test_smoothing_never_raises_a_score_or_turns_it_round(vote, smoothed):
-    after = discounted(torch.tensor([vote], dtype=torch.float64), torch.tensor([smoothed])).item()
+    after = discounted(torch.tensor([vote], dtype=torch.float64), smoothed_probability(torch.tensor([smoothed]))).item()
     assert min(vote, 0) <= after <= vote
 
 
@@ -71,7 +72,7 @@ def test_the_shipped_probes_notice_a_filter_in_a_video_and_lower_a_suspect_score
     beauty = next(condition for condition in EVERYDAY if condition.family == "Skin smoothing")
     boxes = analyzer.analyze(face_video, overlays=False).faces[0].boxes
     detector = Checkpoint.load().detector.requires_grad_(False)
-    detector.encoders["motion"].patch_vote.bias += 10  # makes every face suspect
+    detector.encoders["face"].patch_vote.bias += 16  # makes every face suspect
 
     def first_window(path):
         with Video(path) as video:

@@ -44,9 +44,9 @@ def validation_entries(cache: Cache, limit: int | None = None) -> list[Entry]:
 def windows_of(detector: Detector, track: Track) -> Iterator[Window]:
     scorer = Scorer(detector)
     for step in range(len(track)):
-        face = track.face(step)
-        if not quality.flaw_of(face, track.eye_distance_px[step]):
-            yield from scorer.add(Moment(float(track.times_s[step]), face, track.ear[step], track.landmarks[step]))
+        time_s, face, size_px = float(track.times_s[step]), track.face(step), float(track.eye_distance_px[step])
+        if not quality.flaw_of(face, size_px):
+            yield from scorer.add(Moment(time_s, face, track.ear[step], track.landmarks[step], size_px))
     yield from scorer.finish()
 
 

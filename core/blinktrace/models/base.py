@@ -91,3 +91,11 @@ class FrameDetector(FaceDetector):
 def fake_logit(output: Output) -> Tensor:
     """The log odds of fake, (B,)."""
     return output["logits"][:, 1] - output["logits"][:, 0]
+
+
+def discounted(logit: Tensor, doubt: Tensor) -> Tensor:
+    """Takes the share `doubt` off evidence of a fake that has an innocent explanation too.
+
+    It goes no further than to undecided, because a fake can have the same excuse.
+    """
+    return logit - doubt.clamp(0, 1) * logit.relu()

@@ -12,9 +12,9 @@ from blinktrace.crops import Stream
 from blinktrace.errors import DataError
 from blinktrace.jpeg import Prefilter
 from blinktrace.models.backbone import Backbone
-from blinktrace.models.base import Batch, Detector, Options, Output, fake_logit
+from blinktrace.models.base import Batch, Detector, Options, Output, discounted, fake_logit
 from blinktrace.models.patches import MotionNet, OwnVote, PatchNet
-from blinktrace.models.smoothing import SmoothingProbe, discounted
+from blinktrace.models.smoothing import SmoothingProbe, smoothed_probability
 
 EYES, FACE, MOTION = "frames", "face", "motion"
 _HIDDEN, _BLINK, _NARROW = 256, 128, 64
@@ -135,7 +135,7 @@ class LrcnVit(Detector):
         if probed := [probe(features[s]) for s, probe in self.smoothing.items() if s in features]:
             output["smoothed_logits"] = torch.cat(probed, 1)
             if not self.training:  # or the rest of the model would learn to undo it
-                score = discounted(fake_logit(output), output["smoothed_logits"])
+                score = discounted(fake_logit(output), smoothed_probability(output["smoothed_logits"]))
                 output["logits"] = torch.stack([-score, score], -1) / 2
         return output
 

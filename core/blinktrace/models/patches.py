@@ -13,9 +13,11 @@ from timm.models import EfficientNet
 from torch import Tensor, nn
 from torch.nn import functional
 
+from blinktrace.models.base import discounted
 from blinktrace.models.flow import unexplained_change
 
 _WIDTH = 512
+_STILL, _MOVING = 0.35, 0.6  # spreads of `MotionNet`'s view: of noise alone, and of a talking face
 
 
 class PatchNet(nn.Module):
@@ -39,15 +41,15 @@ class PatchNet(nn.Module):
         self.width = _WIDTH + 1
 
     def forward(self, images: Tensor) -> Tensor:
-        images = self._view(images).contiguous(memory_format=torch.channels_last)
-        patches = self.cam_layer(self.net.forward_features(images)).flatten(2).mT  # type: ignore[operator]
-        return torch.cat([patches.mean(1), self._pool(self.patch_vote(patches).float())], -1)
+        view = self._view(images).contiguous(memory_format=torch.channels_last)
+        patches = self.cam_layer(self.net.forward_features(view)).flatten(2).mT  # type: ignore[operator]
+        return torch.cat([patches.mean(1), self._pool(self.patch_vote(patches).float(), view)], -1)
 
     def _view(self, images: Tensor) -> Tensor:
         mean, contrast = _levels(images)
         return 0.7 * (images - mean) / contrast
 
-    def _pool(self, logits: Tensor) -> Tensor:
+    def _pool(self, logits: Tensor, view: Tensor) -> Tensor:
         return logits.logsumexp(1) - math.log(logits.shape[1])
 
 
@@ -62,8 +64,12 @@ class MotionNet(PatchNet):
         change = 12 * unexplained_change(before / contrast, after / contrast)
         return (change + (change**2 + 1).sqrt()).log()  # asinh; torch's own takes nine times as long
 
-    def _pool(self, logits: Tensor) -> Tensor:
-        return logits.mean(1)
+    def _pool(self, logits: Tensor, view: Tensor) -> Tensor:
+        """It learns that real faces move in fine detail, so it would suspect anyone who sits still."""
+        if self.training:  # or it would learn to undo the discount
+            return logits.mean(1)
+        spread = _middle(view.mean(1, keepdim=True)).std((2, 3))
+        return discounted(logits.mean(1), (_MOVING - spread) / (_MOVING - _STILL))
 
 
 class OwnVote(nn.Module):
@@ -75,6 +81,9 @@ class OwnVote(nn.Module):
 
 def _levels(images: Tensor) -> tuple[Tensor, Tensor]:
     """The colour and contrast of the face's middle. Dividing them out makes dim and washed-out video look ordinary."""
-    margin = images.shape[-1] // 5
-    spread, mean = torch.std_mean(functional.pad(images, (-margin,) * 4), (2, 3), keepdim=True)
+    spread, mean = torch.std_mean(_middle(images), (2, 3), keepdim=True)
     return mean, spread.mean(1, keepdim=True) + 0.04
+
+
+def _middle(images: Tensor) -> Tensor:
+    return functional.pad(images, (-(images.shape[-1] // 5),) * 4)

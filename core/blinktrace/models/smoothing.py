@@ -22,6 +22,6 @@ class SmoothingProbe(nn.Module):
         return self.linear(self.norm(features.flatten(0, -2))).view(features.shape[:-1])
 
 
-def discounted(logit: Tensor, smoothed_logits: Tensor) -> Tensor:
-    """Takes a logit (B,) no further than to undecided: a fake can be smoothed too. `smoothed_logits` is (B, frames)."""
-    return logit - (_SURER_TOGETHER * smoothed_logits.mean(1)).sigmoid() * logit.relu()
+def smoothed_probability(smoothed_logits: Tensor) -> Tensor:
+    """Of each window (B,), from its frames' (B, frames)."""
+    return (_SURER_TOGETHER * smoothed_logits.mean(1)).sigmoid()

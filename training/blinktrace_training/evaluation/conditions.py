@@ -41,6 +41,10 @@ class Shot:
         x, y, w, h = (float(np.interp(self.time_s, rows[:, 0], column)) for column in rows.T[1:])
         return x * width, y * height, w * width, h * height
 
+    def usual_face_width(self, picture: np.ndarray) -> float:
+        """In pixels, and the same for every frame."""
+        return float(np.median([box.width for box in self._boxes] or [1 / 3])) * picture.shape[1]
+
 
 def _unchanged(picture: np.ndarray, shot: Shot) -> np.ndarray:
     return picture
@@ -131,6 +135,10 @@ def _within(shorter_side_px: int, picture: np.ndarray, shot: Shot) -> np.ndarray
     return _scaled(min(shorter_side_px / min(picture.shape[:2]), 1), picture, shot)
 
 
+def _far_away(picture: np.ndarray, shot: Shot) -> np.ndarray:
+    return _scaled(min(60 / shot.usual_face_width(picture), 1), picture, shot)
+
+
 _MESSENGER = h264(28, profile="baseline", maxrate="800k", bufsize="1600k")
 _RECORDER = Encoding("libvpx", ".webm", {"b": "1M", "deadline": "realtime", "cpu-used": "-6", "lag-in-frames": "0"})
 
@@ -146,6 +154,7 @@ EVERYDAY = (
     Condition("Unsteady light", alter=_unsteadily_lit, encoding=h264(23)),
     Condition("Skin smoothing", alter=_skin_smoothed, encoding=h264(23)),
     Condition("Background blur", alter=_background_blurred, encoding=h264(23)),
+    Condition("Far from the camera", alter=_far_away, encoding=h264(12)),
     Condition("Messenger", alter=partial(_within, 480), encoding=_MESSENGER),
     Condition("MediaRecorder", alter=partial(_within, 720), encoding=_RECORDER),
 )
