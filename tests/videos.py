@@ -26,7 +26,7 @@ def _portrait(who):
         picture = np.asarray(Image.open(cbook.get_sample_data("grace_hopper.jpg")))[10:470, 30:490]
     picture = cv2.resize(picture, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
     mesh, frame = FaceMesh(), Frame.from_rgb(picture)
-    points = mesh.settle(frame, next(iter(mesh.detect(frame, Square(SIDE / 2, SIDE / 2, SIDE)))))[:, :2]
+    points = mesh.settle(frame, mesh.detect(frame, Square(SIDE / 2, SIDE / 2, SIDE))[0])[:, :2]
     y, x = np.mgrid[:SIDE, :SIDE].astype(np.float32)
 
     lids = np.zeros((SIDE, SIDE), np.float32)

@@ -1,3 +1,6 @@
+from itertools import islice
+
+import av
 import cv2
 import numpy as np
 import pytest
@@ -53,3 +56,14 @@ def test_someone_who_joins_later_is_found(mesh):
     steps = follow(mesh, map(np.hstack, zip(left, right, strict=True)))
     assert {sample.track for sample in steps[0].samples} == {0}
     assert {sample.track: sample.box[0] > 0.5 for sample in steps[-1].samples} == {0: False, 1: True}
+
+
+@pytest.mark.parametrize("name", ["hidf/real/original__c00027.mp4", "celebvtext/real/original__cL_j8SANIus_0_0.mp4"])
+def test_an_upright_face_that_the_detector_prefers_turned_is_followed_upright(mesh, corpus, name):
+    with av.open(corpus / "videos" / name) as video:
+        picture = next(islice(video.decode(video=0), 48, None)).to_ndarray(format="rgb24")
+    scale = min(640 / max(picture.shape), 1)
+    (step,) = follow(mesh, [cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)])
+    (sample,) = step.samples
+    rightwards = sample.to_frame[:2, 0]
+    assert rightwards[0] > abs(rightwards[1])

@@ -87,30 +87,34 @@ class FaceMesh:
             self.detect(blank, whole)  # the networks load, and log, on first use
             self.fit(blank, whole)
 
-    def detect(self, frame: Frame, view: Square) -> dict[Square, float]:
-        """Regions of `view` that probably hold a face, with the detector's confidence."""
+    def detect(self, frame: Frame, view: Square) -> list[Square]:
+        """Regions of `view` that probably hold a face."""
         to_frame = view.input_to_frame()
-        found = {}
+        found = []
         for detection in self._detector.process(frame.cut(to_frame, _INPUT_SIDE)).detections or []:
             box = detection.location_data.relative_bounding_box
             left, right = detection.location_data.relative_keypoints[:2]
             centre = np.array([box.xmin + box.width / 2, box.ymin + box.height / 2]) * _INPUT_SIDE
             x, y, _ = to_frame @ [*centre, 1]
             angle = view.angle + crops.roll(np.array([left.x, left.y]), np.array([right.x, right.y]))
-            found[Square(x, y, 1.5 * max(box.width, box.height) * view.side, angle)] = detection.score[0]
+            found.append(Square(x, y, 1.5 * max(box.width, box.height) * view.side, angle))
         return found
+
+    def presence(self, frame: Frame, region: Square) -> float:
+        """The mesh network's logit that `region` holds an upright face."""
+        pixels = frame.cut(region.input_to_frame(), _INPUT_SIDE)
+        image = packet_creator.create_image_frame(pixels, image_format=ImageFormat.SRGB)
+        self._mesh.add_packet_to_input_stream("image", image.at(next(self._stamps)))
+        self._mesh.wait_until_idle()
+        return float(packet_getter.get_float_list(self._outputs["presence"])[0])
 
     def fit(self, frame: Frame, region: Square) -> np.ndarray | None:
         """The mesh (468, 3) of the face in `region`, in the frame's pixels, or None if no face is there."""
-        to_frame = region.input_to_frame()
-        image = packet_creator.create_image_frame(frame.cut(to_frame, _INPUT_SIDE), image_format=ImageFormat.SRGB)
-        self._mesh.add_packet_to_input_stream("image", image.at(next(self._stamps)))
-        self._mesh.wait_until_idle()
-        if packet_getter.get_float_list(self._outputs["presence"])[0] < 0:  # a logit
+        if self.presence(frame, region) < 0:
             return None
         found = np.frombuffer(_get_serialized_proto(self._outputs["points"]), _POINT)
         points = np.column_stack([found[axis] for axis in "xyz"])[: crops.MESH_POINTS].astype(float)
-        return crops.transformed(points * _INPUT_SIDE, to_frame)
+        return crops.transformed(points * _INPUT_SIDE, region.input_to_frame())
 
     def settle(self, frame: Frame, region: Square) -> np.ndarray | None:
         """Like `fit`, but fits again while the face is off-centre, where the mesh is less exact."""

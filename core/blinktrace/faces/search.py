@@ -10,7 +10,8 @@ from blinktrace.faces.mesh import FaceMesh, Square
 from blinktrace.frame import Frame
 
 _SAME_FACE_OFFSET = 0.25
-_SURE = 0.85
+_MIN_PRESENCE = 5  # under this are ears, hands and folds of cloth
+_SURE_PRESENCE = 23  # a face that is the wrong way up stays under this
 _TURNS = (math.pi / 2, -math.pi / 2, math.pi)  # a camera held sideways or upside down
 _TILE_FROM_PX = 800  # in a smaller frame, the whole view finds every face that is large enough to judge
 
@@ -28,24 +29,25 @@ class Search:
         found: list[np.ndarray] = []
         taken = list(known)
         for view in self._views(frame, taken, just_lost):
-            for region, confidence in self._mesh.detect(frame, view).items():
-                if overlaps(region, taken):
+            for region in self._mesh.detect(frame, view):
+                if overlaps(region, taken) or not (upright := self._upright(frame, region)):
                     continue
-                points = self._mesh.settle(frame, region if confidence > _SURE else self._upright(frame, region))
+                points = self._mesh.settle(frame, upright)
                 if points is not None and not overlaps(Square.around(points), taken):
                     found.append(points)
                     taken.append(Square.around(points))
         return found
 
-    def _upright(self, frame: Frame, region: Square) -> Square:
-        """A face on its side is detected weakly and the wrong way up, and the mesh would then keep it so."""
-        nearby: dict[Square, float] = {}
+    def _upright(self, frame: Frame, region: Square) -> Square | None:
+        """The detector may find a face the wrong way up, and be surer of that. The mesh would then keep it so."""
+        presences = {region: self._mesh.presence(frame, region)}
         for angle in (0, *_TURNS):
-            found = self._mesh.detect(frame, Square(region.x, region.y, 3 * region.side, angle))
-            nearby |= {other: confidence for other, confidence in found.items() if overlaps(other, [region])}
-            if max(nearby.values(), default=0) > _SURE:
+            if max(presences.values()) > _SURE_PRESENCE:
                 break
-        return max(nearby, key=nearby.__getitem__, default=region)
+            found = self._mesh.detect(frame, Square(region.x, region.y, 3 * region.side, angle))
+            presences |= {other: self._mesh.presence(frame, other) for other in found if overlaps(other, [region])}
+        best = max(presences, key=presences.__getitem__)
+        return best if presences[best] > _MIN_PRESENCE else None
 
     def _views(self, frame: Frame, taken: list[Square], just_lost: bool) -> Iterator[Square]:
         """`taken` grows while this is read, so the rarer views are only tried when the others found nothing."""
