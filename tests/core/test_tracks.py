@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from blinktrace.faces.mesh import FaceMesh
 from blinktrace.faces.tracker import follow_faces
 from blinktrace.frame import Frame
+from blinktrace.video import Video
 from tests.videos import SIDE, portrait_frames
 
 
@@ -67,3 +68,8 @@ def test_an_upright_face_that_the_detector_prefers_turned_is_followed_upright(me
     (sample,) = step.samples
     rightwards = sample.to_frame[:2, 0]
     assert rightwards[0] > abs(rightwards[1])
+
+
+def test_a_soft_toy_beside_the_speaker_is_no_face(mesh, corpus):
+    with Video(corpus / "videos/ffpp/fake/Deepfakes__481_469.mp4") as video:
+        assert {sample.track for step in follow_faces(video.frames(), mesh) for sample in step.samples} == {0}

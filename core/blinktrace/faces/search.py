@@ -10,8 +10,9 @@ from blinktrace.faces.mesh import FaceMesh, Square
 from blinktrace.frame import Frame
 
 _SAME_FACE_OFFSET = 0.25
-_MIN_PRESENCE = 5  # under this are ears, hands and folds of cloth
-_SURE_PRESENCE = 23  # a face that is the wrong way up stays under this
+# The mesh's presence. Ears and hands reach about 5, toys 15, and a face that is the wrong way up 23. So a dim or
+# hidden face, at about 10, is followed only while there is no other.
+_FIRST_FACE, _FURTHER_FACE, _SURELY_UPRIGHT = 5, 15, 23
 _TURNS = (math.pi / 2, -math.pi / 2, math.pi)  # a camera held sideways or upside down
 _TILE_FROM_PX = 800  # in a smaller frame, the whole view finds every face that is large enough to judge
 
@@ -30,7 +31,10 @@ class Search:
         taken = list(known)
         for view in self._views(frame, taken, just_lost):
             for region in self._mesh.detect(frame, view):
-                if overlaps(region, taken) or not (upright := self._upright(frame, region)):
+                if overlaps(region, taken):
+                    continue
+                upright, presence = self._upright(frame, region)
+                if presence < (_FURTHER_FACE if taken else _FIRST_FACE):
                     continue
                 points = self._mesh.settle(frame, upright)
                 if points is not None and not overlaps(Square.around(points), taken):
@@ -38,16 +42,15 @@ class Search:
                     taken.append(Square.around(points))
         return found
 
-    def _upright(self, frame: Frame, region: Square) -> Square | None:
+    def _upright(self, frame: Frame, region: Square) -> tuple[Square, float]:
         """The detector may find a face the wrong way up, and be surer of that. The mesh would then keep it so."""
         presences = {region: self._mesh.presence(frame, region)}
         for angle in (0, *_TURNS):
-            if max(presences.values()) > _SURE_PRESENCE:
+            if max(presences.values()) > _SURELY_UPRIGHT:
                 break
             found = self._mesh.detect(frame, Square(region.x, region.y, 3 * region.side, angle))
             presences |= {other: self._mesh.presence(frame, other) for other in found if overlaps(other, [region])}
-        best = max(presences, key=presences.__getitem__)
-        return best if presences[best] > _MIN_PRESENCE else None
+        return max(presences.items(), key=lambda pair: pair[1])
 
     def _views(self, frame: Frame, taken: list[Square], just_lost: bool) -> Iterator[Square]:
         """`taken` grows while this is read, so the rarer views are only tried when the others found nothing."""
