@@ -110,7 +110,7 @@ class FaceMesh:
 
     def fit(self, frame: Frame, region: Square) -> np.ndarray | None:
         """The mesh (468, 3) of the face in `region`, in the frame's pixels, or None if no face is there."""
-        if self.presence(frame, region) < 0:
+        if self.presence(frame, region) < 0:  # which also leaves the points in `_outputs`
             return None
         found = np.frombuffer(_get_serialized_proto(self._outputs["points"]), _POINT)
         points = np.column_stack([found[axis] for axis in "xyz"])[: crops.MESH_POINTS].astype(float)
