@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
+from blinktrace_training.evaluation import conditions
 from tests.videos import portrait_frames, write_video
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
 BLINKS_AT = (0.9, 2.8)
+CONDITIONS = {condition.name: condition for condition in (*conditions.CURVES, *conditions.EVERYDAY)}
 
 
 @pytest.fixture(scope="session")

@@ -9,14 +9,11 @@ from benchmarks import splices
 from blinktrace import Analyzer
 from blinktrace.checkpoint import Checkpoint
 from blinktrace.faces.mesh import FaceMesh
-from blinktrace_training.evaluation.conditions import EVERYDAY
 from blinktrace_training.extract import extract
 from blinktrace_training.items import Item
 from blinktrace_training.validation import score_track
-from tests.conftest import BLINKS_AT
+from tests.conftest import BLINKS_AT, CONDITIONS
 from tests.videos import SIDE, portrait_frames, write_video
-
-CONDITIONS = {condition.name: condition for condition in EVERYDAY}
 
 
 def codes(finding):

@@ -16,9 +16,9 @@ from blinktrace_training.evaluation import conditions, cost
 from blinktrace_training.evaluation.forger import Forgery
 from blinktrace_training.evaluation.reencode import h264, reencode
 from blinktrace_training.evaluation.white_box import independent_attacks, projected_gradient
+from tests.conftest import CONDITIONS
 from tests.videos import write_video
 
-CONDITIONS = {condition.name: condition for condition in (*conditions.CURVES, *conditions.EVERYDAY)}
 FACE, BACKGROUND = np.s_[100:130, 145:175], np.s_[:40, :40]
 
 

@@ -21,8 +21,8 @@ from blinktrace_training import loop
 from blinktrace_training.beauty import draw_filter
 from blinktrace_training.cache import Track
 from blinktrace_training.dataset import clip_of
-from blinktrace_training.evaluation.conditions import EVERYDAY
 from blinktrace_training.recipe import load_recipe
+from tests.conftest import CONDITIONS
 
 LOGITS = st.floats(-10, 10)
 ONLY_PROBES = [
@@ -69,7 +69,7 @@ def test_a_phase_that_the_model_cannot_learn_from_names_the_option(prepared, tin
 
 
 def test_the_shipped_probes_notice_a_filter_in_a_video_and_lower_a_suspect_score(analyzer, face_video, tmp_path):
-    beauty = next(condition for condition in EVERYDAY if condition.family == "Skin smoothing")
+    beauty = CONDITIONS["Skin smoothing"]
     boxes = analyzer.analyze(face_video, overlays=False).faces[0].boxes
     detector = Checkpoint.load().detector.requires_grad_(False)
     detector.encoders["face"].patch_vote.bias += 16  # makes every face suspect
