@@ -97,7 +97,7 @@ def _stands_apart(logit: float, logits: np.ndarray, chances: float, real_spread:
     level = np.median(logits)
     own_spread = 1.48 * np.median(np.abs(logits - level))
     by_chance = -NormalDist().inv_cdf(_FALSE_ALARMS / 3 / max(chances, 1)) * own_spread
-    return bool(logit - level > max(2 * real_spread, 2 * by_chance))
+    return bool(logit - level > max(2 * real_spread, 1.5 * by_chance))
 
 
 def _expected_highest(draws: float) -> float:

@@ -99,7 +99,13 @@ def test_three_faked_seconds_outweigh_a_real_minute():
     assert pooled.stretch == pytest.approx((32, 34.4))
 
 
-def test_one_odd_window_does_not():
+def test_a_fake_stretch_is_found_in_a_face_whose_score_wanders():
+    logits = -1 + 0.55 * np.sin(np.arange(74))
+    logits[40:42] = 1.8
+    assert decision.pool(scores(logits), real_spread=0.75).logit == pytest.approx(1.8)
+
+
+def test_one_odd_window_does_not_decide():
     logits = np.full(74, -2.0)
     logits[40] = 4
     assert decision.pool(scores(logits), real_spread=1).logit < 0
