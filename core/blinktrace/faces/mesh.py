@@ -102,19 +102,12 @@ class FaceMesh:
 
     def presence(self, frame: Frame, region: Square) -> float:
         """The mesh network's logit that `region` holds an upright face."""
-        pixels = frame.cut(region.input_to_frame(), _INPUT_SIDE)
-        image = packet_creator.create_image_frame(pixels, image_format=ImageFormat.SRGB)
-        self._mesh.add_packet_to_input_stream("image", image.at(next(self._stamps)))
-        self._mesh.wait_until_idle()
-        return float(packet_getter.get_float_list(self._outputs["presence"])[0])
+        return self._run(frame, region)[0]
 
     def fit(self, frame: Frame, region: Square) -> np.ndarray | None:
         """The mesh (468, 3) of the face in `region`, in the frame's pixels, or None if no face is there."""
-        if self.presence(frame, region) < 0:  # which also leaves the points in `_outputs`
-            return None
-        found = np.frombuffer(_get_serialized_proto(self._outputs["points"]), _POINT)
-        points = np.column_stack([found[axis] for axis in "xyz"])[: crops.MESH_POINTS].astype(float)
-        return crops.transformed(points * _INPUT_SIDE, region.input_to_frame())
+        presence, points = self._run(frame, region)
+        return None if presence < 0 else points
 
     def settle(self, frame: Frame, region: Square) -> np.ndarray | None:
         """Like `fit`, but fits again while the face is off-centre, where the mesh is less exact."""
@@ -125,6 +118,16 @@ class FaceMesh:
             if region.offset_from(before) < 0.06 and 0.9 < region.side / before.side < 1.1:
                 break
         return points
+
+    def _run(self, frame: Frame, region: Square) -> tuple[float, np.ndarray]:
+        to_frame = region.input_to_frame()
+        image = packet_creator.create_image_frame(frame.cut(to_frame, _INPUT_SIDE), image_format=ImageFormat.SRGB)
+        self._mesh.add_packet_to_input_stream("image", image.at(next(self._stamps)))
+        self._mesh.wait_until_idle()
+        found = np.frombuffer(_get_serialized_proto(self._outputs["points"]), _POINT)
+        points = np.column_stack([found[axis] for axis in "xyz"])[: crops.MESH_POINTS].astype(float)
+        presence = float(packet_getter.get_float_list(self._outputs["presence"])[0])
+        return presence, crops.transformed(points * _INPUT_SIDE, to_frame)
 
 
 @contextmanager
