@@ -11,7 +11,7 @@ from torch import Tensor
 from blinktrace import clips, crops
 from blinktrace.models.base import Batch, Detector, discounted, fake_logit
 
-_CHUNK_STEPS = 16  # embedded together
+_CHUNK_STEPS = 32  # embedded together
 # A face that has to be enlarged over twofold is as soft as a generated one, so it counts only as far as it has pixels.
 _AMPLE_EYE_DISTANCE_PX = crops.EYE_DISTANCE / 2
 

@@ -22,7 +22,7 @@ def test_the_map_depends_on_the_weights(face_video, stream):
     def maps(detector):
         scorer = Scorer(detector)
         moments = [Moment(s.time_s, s.face, s.ear, s.landmarks[:, :2]) for s in samples]
-        (window,) = [window for moment in moments for window in scorer.add(moment)]
+        (window,) = [window for moment in moments for window in scorer.add(moment)] + scorer.finish()
         return np.array([heat_maps(detector, window.moments, towards_fake=way)[stream] for way in (True, False)])
 
     trained = Checkpoint.load().detector

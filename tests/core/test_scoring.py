@@ -1,3 +1,4 @@
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,10 @@ from hypothesis import strategies as st
 from blinktrace import clips, decision, series
 from blinktrace.checkpoint import Checkpoint
 from blinktrace.decision import Calibration
+from blinktrace.explain import heat_maps
 from blinktrace.models import fake_logit
+from blinktrace.models.folding import fold_batch_norm
+from blinktrace.models.onednn import prefer_onednn
 from blinktrace.scoring import Moment, Score, Scorer
 
 PLAIN = Calibration(slope=1, intercept=0, real_spread=1, real_below=0.3, fake_above=0.7)
@@ -46,7 +50,7 @@ def test_windows_cover_every_step_without_repeats(steps, window):
 
 
 @settings(max_examples=6)
-@given(st.lists(st.integers(1, 37), min_size=1, max_size=2))
+@given(st.lists(st.integers(1, 53), min_size=1, max_size=2))
 def test_streaming_gives_each_run_its_own_windows(detector, lengths):
     runs = [10 * index + np.arange(length) / 10 for index, length in enumerate(lengths)]
     expected = [run[span.start : span.stop].tolist() for run in runs for span in clips.windows(len(run), 16)]
@@ -62,12 +66,23 @@ def test_a_small_face_is_suspect_only_as_far_as_it_has_pixels(detector, size_px,
     assert sized.score.logit == pytest.approx(share * large.score.logit)
 
 
+def test_the_quicker_layers_give_the_same_scores_and_heat_maps(detector):
+    quick = deepcopy(detector)
+    fold_batch_norm(quick)
+    prefer_onednn(quick)
+    [expected], [found] = (scored(each, moments(np.arange(16) / 10)) for each in (detector, quick))
+    assert found.score.logit == pytest.approx(expected.score.logit, abs=1e-4)
+    maps = heat_maps(quick, found.moments, towards_fake=True)
+    for stream, heat in heat_maps(detector, expected.moments, towards_fake=True).items():
+        assert np.abs(maps[stream] - heat).max() < 1e-3
+
+
 def test_a_streamed_window_scores_as_the_same_clip_does_in_training(detector):
-    steps = moments(np.arange(32) / 10)
-    clip = clips.Clip([m.face for m in steps[16:]], np.array([m.ear for m in steps[16:]]), np.zeros((16, 468, 2)))
+    steps = moments(np.arange(48) / 10)
+    clip = clips.Clip([m.face for m in steps[32:]], np.array([m.ear for m in steps[32:]]), np.zeros((16, 468, 2)))
     with torch.no_grad():
         expected = fake_logit(detector(clip.batch(detector.streams))).item()
-    assert scored(detector, steps)[2].score.logit == pytest.approx(expected, abs=1e-3)
+    assert scored(detector, steps)[4].score.logit == pytest.approx(expected, abs=1e-3)
 
 
 @given(steps=st.integers(1, 70))
