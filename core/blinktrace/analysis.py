@@ -17,12 +17,14 @@ from blinktrace.allocator import keep_freed_memory
 from blinktrace.background import ahead
 from blinktrace.checkpoint import Checkpoint
 from blinktrace.explain import overlays_of
+from blinktrace.eyelids import EyelidNet
 from blinktrace.faces.mesh import FaceMesh
 from blinktrace.faces.tracker import follow_faces
 from blinktrace.history import History
 from blinktrace.judgement import judge
 from blinktrace.limits import Limits
 from blinktrace.models.folding import fold_batch_norm
+from blinktrace.models.onednn import prefer_onednn
 from blinktrace.report import ModelInfo, Overlay, Progress, Report, VideoInfo
 from blinktrace.reporting import build_report
 from blinktrace.scoring import Moment, Scorer, Window
@@ -51,7 +53,12 @@ class Analyzer:
         self._checkpoint = Checkpoint.load(checkpoint)
         self._detector = self._checkpoint.detector
         fold_batch_norm(self._detector)
-        self._detector.requires_grad_(False).to("cuda" if torch.cuda.is_available() else "cpu")
+        self._detector.requires_grad_(False)
+        if torch.cuda.is_available():
+            self._detector.cuda()
+        else:
+            prefer_onednn(self._detector)
+        self._eyelids = EyelidNet.load()
         self._mesh = FaceMesh()
         self._busy = Lock()
 
@@ -69,7 +76,7 @@ class Analyzer:
         """Raises a `BlinktraceError` that names what is wrong. An exception from `on_progress` cancels the work."""
         tell = on_progress or (lambda _: None)
         with self._busy:
-            history = History(self._detector)
+            history = History(self._detector, self._eyelids)
             with Video(path, self._limits, min(self._threads, 8)) as video, ExitStack() as threads:
                 frames = video.frames()
                 frames = threads.enter_context(ahead(frames, 8)) if self._threads > 1 else frames

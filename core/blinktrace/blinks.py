@@ -61,7 +61,7 @@ def _visible_runs(times_s: ArrayLike, ear: ArrayLike) -> Iterator[tuple[np.ndarr
 
 
 def _dips(times: np.ndarray, values: np.ndarray) -> Iterator[tuple[float, Blink]]:
-    """Each dip's strength and extent. The strength is how far the lids both snap shut and reopen, less if they linger."""
+    """Each dip's strength and extent. Strength is how far the lids snap shut and reopen, less if they linger."""
     closure = _closure(times, values)
     # A small or smeared eye gives a restless series, in which only a deep dip means anything.
     jitter = np.median(np.abs(closure - ndimage.median_filter(closure, _samples(_QUICK_S), mode="nearest")))

@@ -52,6 +52,16 @@ class Stream:
         )
 
 
+EYE_STRIP = Stream("eyes", 32, 80)  # in grey, it is what blinks are read from
+
+
+def strip_to_face() -> np.ndarray:
+    """The 3x3 map from `EYE_STRIP` to the aligned face."""
+    rows, columns = _BOUNDS[EYE_STRIP.region]
+    scale = (rows.stop - rows.start) / EYE_STRIP.height
+    return similarity(np.zeros(2), np.array([columns.start, rows.start]), scale, 0)
+
+
 def region_of(face: np.ndarray, region: Region) -> np.ndarray:
     return face[_BOUNDS[region]]
 

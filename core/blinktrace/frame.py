@@ -49,10 +49,16 @@ class Frame:
         to_unit = self._shown_to_unit @ to_frame
         luma = cv2.INTER_CUBIC if fine else cv2.INTER_LINEAR
         warped = [
-            _warp(plane, scaling(*plane.shape[::-1]) @ to_unit, side, cv2.INTER_LINEAR if i else luma, fine and not i)
+            _warp(plane, to_unit, (side, side), cv2.INTER_LINEAR if i else luma, antialias=fine and not i)
             for i, plane in enumerate(planes)
         ]
         return colour.to_rgb(cv2.merge(warped))
+
+    def cut_grey(self, to_frame: np.ndarray, width: int, height: int) -> np.ndarray:
+        """Like `cut`, but only the luma, in 8 bits and with its levels as stored."""
+        planes, colour = self._planes
+        luma = _warp(planes[0], self._shown_to_unit @ to_frame, (width, height), cv2.INTER_LINEAR, antialias=True)
+        return (luma >> colour.bits - 8).astype(np.uint8)
 
     @cached_property
     def _shown_to_unit(self) -> np.ndarray:
@@ -77,13 +83,16 @@ class Frame:
         return planes, _colour(int(frame.colorspace), int(frame.color_trc), full_range, bits)
 
 
-def _warp(plane: np.ndarray, to_plane: np.ndarray, side: int, interpolation: int, antialias: bool) -> np.ndarray:
+def _warp(
+    plane: np.ndarray, to_unit: np.ndarray, size: tuple[int, int], interpolation: int, *, antialias: bool
+) -> np.ndarray:
+    to_plane, (width, height) = scaling(*plane.shape[::-1]) @ to_unit, size
     # A warp only samples, so a large region is averaged down first: aliasing would reveal the resolution.
     step = np.maximum(np.hypot(to_plane[:2, 0], to_plane[:2, 1]), 1)
     if not antialias:
         step = np.floor(step)  # whole factors are several times faster
     if step.max() > 1.05:
-        corners = to_plane[:2] @ np.array([[0, side, 0, side], [0, 0, side, side], [1, 1, 1, 1]])
+        corners = to_plane[:2] @ np.array([[0, width, 0, width], [0, 0, height, height], [1, 1, 1, 1]])
         extent = np.array(plane.shape[::-1])
         low = np.clip(corners.min(1) - 2 * step, 0, extent - 1).astype(int)
         span = np.clip(corners.max(1) + 2 * step, low + 1, extent).astype(int) - low
@@ -94,4 +103,4 @@ def _warp(plane: np.ndarray, to_plane: np.ndarray, side: int, interpolation: int
         to_plane = scaling(*(small / span)) @ shift(*-low) @ to_plane
     between_centres = shift(-0.5, -0.5) @ to_plane @ shift(0.5, 0.5)
     flags = interpolation | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(plane, between_centres[:2], (side, side), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.warpAffine(plane, between_centres[:2], size, flags=flags, borderMode=cv2.BORDER_REPLICATE)

@@ -9,6 +9,7 @@ import numpy as np
 
 from blinktrace import clips, jpeg, quality
 from blinktrace.explain import data_url, shown_moments
+from blinktrace.eyelids import EarSeries, EyelidNet
 from blinktrace.models import Detector
 from blinktrace.report import WarningCode
 from blinktrace.samples import FaceSample, Step
@@ -21,10 +22,11 @@ _NO_IMAGE = np.empty(0, np.uint8)
 
 
 class FaceTrack:
-    def __init__(self, detector: Detector, first: FaceSample) -> None:
+    def __init__(self, detector: Detector, eyelids: EyelidNet, first: FaceSample) -> None:
         self._detector = detector
         self._scorer = Scorer(detector)
-        self._boxes, self._ears = array("d"), array("d")
+        self._boxes = array("d")
+        self.ears = EarSeries(eyelids)
         self.thumbnail = data_url(cv2.resize(first.face, (96, 96), interpolation=cv2.INTER_AREA))
         self.steps = 0
         self.seen_s = first.time_s
@@ -39,11 +41,6 @@ class FaceTrack:
         """Rows of time_s, x, y, width, height."""
         return np.array(self._boxes).reshape(-1, 5)
 
-    @property
-    def ears(self) -> np.ndarray:
-        """Rows of time_s, EAR."""
-        return np.array(self._ears).reshape(-1, 2)
-
     def add(self, sample: FaceSample) -> None:
         self.steps, self.seen_s = self.steps + 1, sample.time_s
         self.prominence += sample.eye_distance_px
@@ -51,8 +48,8 @@ class FaceTrack:
         if flaw := quality.flaw_of(sample.face, sample.eye_distance_px):
             self.flaws[flaw] += 1
             return
-        for point in (*sample.ear_between, (sample.time_s, sample.ear)):
-            self._ears.extend(point)
+        for time_s, strip in sample.eye_strips:
+            self.ears.add(time_s, strip)
         self.expression.add(sample.landmarks)
         face = jpeg.as_prepared(sample.face)
         moment = Moment(sample.time_s, face, sample.ear, sample.landmarks[:, :2], sample.eye_distance_px)
@@ -61,6 +58,7 @@ class FaceTrack:
     def pause(self) -> None:
         """Scores what is pending and lets go of its frames."""
         self._keep(self._scorer.finish())
+        self.ears.read()
 
     def _keep(self, windows: list[Window]) -> None:
         for window in windows:
@@ -79,8 +77,8 @@ class FaceTrack:
 class History:
     """All the faces of one video."""
 
-    def __init__(self, detector: Detector) -> None:
-        self._detector = detector
+    def __init__(self, detector: Detector, eyelids: EyelidNet) -> None:
+        self._detector, self._eyelids = detector, eyelids
         self._tracks: dict[int, FaceTrack] = {}
         self._active: set[int] = set()
         self._faceless_since_s: float | None = None
@@ -98,7 +96,7 @@ class History:
         self.dark_steps += step.overview is not None and quality.is_dark(step.overview)
         for sample in step.samples:
             if sample.track not in self._tracks:
-                self._tracks[sample.track] = FaceTrack(self._detector, sample)
+                self._tracks[sample.track] = FaceTrack(self._detector, self._eyelids, sample)
             self._tracks[sample.track].add(sample)
             self._active.add(sample.track)
         for gone in [key for key in self._active if step.time_s - self._tracks[key].seen_s > clips.MAX_GAP_S]:

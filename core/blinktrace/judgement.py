@@ -38,7 +38,7 @@ def too_little(code: WarningCode) -> Caveat:
 
 
 def judge(tracks: list[FaceTrack], calibration: Calibration) -> list[Judgement]:
-    found = [blinks.detect_blinks(*track.ears.T) for track in tracks]
+    found = [blinks.detect_blinks(*track.ears.rows.T) for track in tracks]
     obstacles = [_obstacle(track, seen) for track, seen in zip(tracks, found, strict=True)]
     faces = max(obstacles.count(None), 1)
     return [_judge(*face, faces, calibration) for face in zip(tracks, found, obstacles, strict=True)]

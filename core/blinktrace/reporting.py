@@ -71,7 +71,7 @@ def _face(number: int, judged: Judgement, checkpoint: Checkpoint, share: float, 
     track, probability = judged.track, judged.probability
     towards_fake = judged.verdict != "REAL" and (probability or 0) >= 0.5
     exhibits = sorted(track.exhibits[towards_fake][:shown], key=lambda window: window.score.start_s)
-    rate = blinks.blink_rate(len(judged.blinks), blinks.visible_s(*track.ears.T))
+    rate = blinks.blink_rate(len(judged.blinks), blinks.visible_s(*track.ears.rows.T))
     confidence = None
     if probability is not None and judged.verdict != "INCONCLUSIVE":
         confidence = round(probability if judged.verdict == "FAKE" else 1 - probability, 4)
@@ -88,7 +88,7 @@ def _face(number: int, judged: Judgement, checkpoint: Checkpoint, share: float, 
         thumbnail=track.thumbnail,
         visible=series.visible(track.boxes),
         boxes=series.boxes(track.boxes, share),
-        eye_openness=series.eye_openness(track.ears, share),
+        eye_openness=series.eye_openness(track.ears.rows, share),
     )
 
 

@@ -12,10 +12,10 @@ class FaceSample:
     face: np.ndarray  # (SIDE, SIDE, 3) RGB, levelled
     landmarks: np.ndarray  # (468, 3) in the pixels of `face`
     to_frame: np.ndarray  # 3x3, from `face` to the frame
-    ear: float
+    ear: float  # of the mesh, which is what detectors read
     box: tuple[float, float, float, float]  # x, y, width, height as fractions of the frame
     eye_distance_px: float  # in the frame
-    ear_between: tuple[tuple[float, float], ...] = ()  # (time_s, EAR) since the last step, where the eyes moved
+    eye_strips: tuple[tuple[float, np.ndarray], ...] = ()  # with their times, from after the last step up to this one
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,11 @@ def test_a_double_blink_is_two_though_the_lids_only_half_rise_between():
     assert len(detect_blinks(times, ear)) == 4
 
 
+def test_rapid_blinks_do_not_hide_each_other():
+    times, ear = series(np.arange(0.4, 4.5, 0.45), depth=0.4, width_s=0.4, seconds=5)
+    assert len(detect_blinks(times, ear)) == 10
+
+
 def test_looking_down_and_resting_the_eyes_are_not_blinks():
     times, ear = series([])
     ear[(times > 3) & (times < 7)] *= 0.55
@@ -74,4 +79,4 @@ def test_series_of_different_lengths_are_refused():
 
 
 def test_f1_on_eyeblink8_does_not_fall(corpus):
-    assert benchmark.count(benchmark.read(corpus / "blinks", "test")).f1 >= 0.93
+    assert benchmark.count(benchmark.read(corpus / "blinks", "test")).f1 >= 0.94

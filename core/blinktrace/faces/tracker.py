@@ -20,20 +20,18 @@ _SAME_PERSON = 0.65
 _SAME_PLACE = 0.95  # for a face that is found again where one was just lost
 _OTHER_PERSON = 1.2
 _CUT_GREY_LEVELS = 22
-_DIP = 0.88  # of the open EAR: below it, the frames between steps are measured too
-_HIDES_A_BLINK_S = 0.127  # so they are when steps lie this far apart, as at 15 frames a second
 _CLOCK_SLACK_S = 0.012
-_DENSE_PERIOD_S = 0.026
+_DENSE_PERIOD_S = 0.026  # the eyes are read on every frame, up to this rate
 
 
 @dataclass
 class _Person:
     track: int
     region: Square
+    to_frame: np.ndarray
     look: np.ndarray
     seen_s: float
     past_looks: deque[np.ndarray] = field(default_factory=lambda: deque(maxlen=12))
-    ears: deque[float] = field(default_factory=lambda: deque(maxlen=20))
     steps: int = 0
     cut_away: bool = False
 
@@ -42,13 +40,15 @@ class _Person:
 class _Sighting:
     points: np.ndarray
     region: Square
+    to_frame: np.ndarray
     face: np.ndarray
     look: np.ndarray
 
     @classmethod
     def of(cls, frame: Frame, points: np.ndarray) -> "_Sighting":
-        face = frame.cut(crops.face_to_frame(points), crops.SIDE, fine=True)
-        return cls(points, Square.around(points), face, appearance.describe(face))
+        to_frame = crops.face_to_frame(points)
+        face = frame.cut(to_frame, crops.SIDE, fine=True)
+        return cls(points, Square.around(points), to_frame, face, appearance.describe(face))
 
 
 def follow_faces(frames: Iterable[Frame], mesh: FaceMesh) -> Iterator[Step]:
@@ -66,10 +66,9 @@ def follow_faces(frames: Iterable[Frame], mesh: FaceMesh) -> Iterator[Step]:
             recent.append(frame)
 
 
-def _may_be_blinking(ears: list[float]) -> bool:
-    """Whether the lids are low and on the move. Eyes that stay lowered need no closer look."""
-    level = sorted(ears)[len(ears) * 7 // 10]
-    return min(ears[-2:]) < _DIP * level and max(ears[-3:]) - min(ears[-3:]) > (1 - _DIP) * level
+def _eye_strip(frame: Frame, face_to_frame: np.ndarray) -> tuple[float, np.ndarray]:
+    strip = crops.EYE_STRIP
+    return frame.time_s, frame.cut_grey(face_to_frame @ crops.strip_to_face(), strip.width, strip.height)
 
 
 def _is_cut(frames: list[Frame], region: Square) -> bool:
@@ -126,35 +125,30 @@ class _Tracker:
             self._absent = deque((p for p in self._absent if p is not best), maxlen=_REMEMBERED)
             return best
         self._tracks += 1
-        return _Person(self._tracks - 1, sighting.region, sighting.look, time_s)
+        return _Person(self._tracks - 1, sighting.region, sighting.to_frame, sighting.look, time_s)
 
     def _sample(self, frame: Frame, between: list[Frame], person: _Person, sighting: _Sighting) -> FaceSample:
-        points = sighting.points
-        ear = crops.eye_aspect_ratio(points)
-        ear_between = []
-        if frame.time_s - person.seen_s > _HIDES_A_BLINK_S or _may_be_blinking([*person.ears, ear]):
-            for skipped in between:
-                region = person.region if skipped.time_s - person.seen_s < 0.05 else sighting.region
-                if (dense := self._mesh.fit(skipped, region)) is not None:
-                    ear_between.append((skipped.time_s, crops.eye_aspect_ratio(dense)))
+        points, to_frame = sighting.points, sighting.to_frame
+        strips = []
+        for each in (*between, frame):  # the head is taken to move evenly from one step to the next
+            share = (each.time_s - person.seen_s) / (frame.time_s - person.seen_s) if between else 1
+            strips.append(_eye_strip(each, share * to_frame + (1 - share) * person.to_frame))
 
         if person.steps % 5 == 0:
             person.past_looks.append(sighting.look)
-        person.region, person.look, person.seen_s = sighting.region, sighting.look, frame.time_s
-        person.ears.append(ear)
-        person.steps, person.cut_away = person.steps + 1, False
+        person.region, person.to_frame, person.look = sighting.region, to_frame, sighting.look
+        person.seen_s, person.steps, person.cut_away = frame.time_s, person.steps + 1, False
 
         low, high = (np.clip(edge / frame.size, 0, 1) for edge in (points[:, :2].min(0), points[:, :2].max(0)))
         (x, y), (width, height) = low.tolist(), (high - low).tolist()
-        to_frame = crops.face_to_frame(points)
         return FaceSample(
             person.track,
             frame.time_s,
             sighting.face,
             crops.transformed(points, np.linalg.inv(to_frame)).astype(np.float32),
             to_frame,
-            ear,
+            crops.eye_aspect_ratio(points),
             (x, y, width, height),
             crops.eye_distance(points),
-            tuple(ear_between),
+            tuple(strips),
         )

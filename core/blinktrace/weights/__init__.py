@@ -1,5 +1,6 @@
-"""Where the shipped checkpoint lies."""
+"""Where the shipped weights lie."""
 
 from pathlib import Path
 
 SHIPPED = Path(__file__).parent / "lrcn_vit.safetensors"
+EYELIDS = Path(__file__).parent / "eyelids.safetensors"
