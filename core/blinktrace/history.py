@@ -9,6 +9,7 @@ import numpy as np
 
 from blinktrace import clips, jpeg, quality
 from blinktrace.explain import data_url, shown_moments
+from blinktrace.expression import ExpressionMeter
 from blinktrace.eyelids import EarSeries, EyelidNet
 from blinktrace.models import Detector
 from blinktrace.report import WarningCode
@@ -32,7 +33,7 @@ class FaceTrack:
         self.seen_s = first.time_s
         self.prominence = 0.0  # size, summed over time
         self.flaws: Counter[WarningCode] = Counter()  # of the steps that were not scored
-        self.expression = quality.ExpressionMeter()
+        self.expression: ExpressionMeter | None = None  # from the first usable step on
         self.scores: list[Score] = []
         self.exhibits: dict[bool, list[Window]] = {True: [], False: []}  # the most, and the least, fake
 
@@ -50,7 +51,8 @@ class FaceTrack:
             return
         for time_s, strip in sample.eye_strips:
             self.ears.add(time_s, strip)
-        self.expression.add(sample.landmarks)
+        self.expression = self.expression or ExpressionMeter(sample.face, sample.landmarks)
+        self.expression.add(sample.face, sample.landmarks)
         face = jpeg.as_prepared(sample.face)
         moment = Moment(sample.time_s, face, sample.ear, sample.landmarks[:, :2], sample.eye_distance_px)
         self._keep(self._scorer.add(moment))

@@ -54,7 +54,7 @@ def deciding(judgements: list[Judgement]) -> Judgement:
 def _obstacle(track: FaceTrack, found: list[Blink]) -> WarningCode | None:
     if decision.scored_s(track.scores) < quality.MIN_SECONDS - 0.05:
         return track.flaws.most_common(1)[0][0] if track.flaws else "too_brief"
-    return "no_motion" if not found and track.expression.movement_px < quality.MIN_EXPRESSION_PX else None
+    return None if found or (track.expression and track.expression.changed) else "no_motion"
 
 
 def _judge(

@@ -7,8 +7,6 @@ from blinktrace.report import WarningCode
 
 MIN_EYE_DISTANCE_PX = 16
 MIN_SECONDS = 1.0
-# A flat picture's mesh only trembles; a living face's moves more than this, in pixels of the aligned face.
-MIN_EXPRESSION_PX = 0.45
 _MIN_HIGHLIGHT = 32  # of 255
 _MIN_DETAIL = 0.11  # 99% of training videos, real or fake, have over 0.13
 
@@ -33,29 +31,3 @@ def _detail(face: np.ndarray) -> float:
 def is_dark(rgb: np.ndarray) -> bool:
     """Judged by the highlights, not the mean, so that dark skin in ordinary light passes."""
     return bool((rgb >= _MIN_HIGHLIGHT).any(-1).mean() < 0.03)
-
-
-class ExpressionMeter:
-    """How far the mesh strays from its first shape in ways that moving or tilting a photograph cannot explain."""
-
-    def __init__(self) -> None:
-        self._basis: np.ndarray | None = None
-        self._recent = np.zeros((1, 2))
-        self._sum = np.zeros((1, 2))
-        self._squares = 0.0
-        self._steps = 0
-
-    def add(self, landmarks: np.ndarray) -> None:
-        points = landmarks[:, :2].astype(float)
-        if self._basis is None:
-            self._basis = np.linalg.qr(np.column_stack([points, np.ones(len(points))]))[0]
-        # What no affine map of the first shape accounts for, averaged over a few steps against the mesh's jitter.
-        self._recent = 0.6 * self._recent + 0.4 * (points - self._basis @ (self._basis.T @ points))
-        self._sum = self._sum + self._recent
-        self._squares += float((self._recent**2).sum(1).mean())
-        self._steps += 1
-
-    @property
-    def movement_px(self) -> float:
-        steps = max(self._steps, 1)
-        return max(self._squares / steps - float(((self._sum / steps) ** 2).sum(1).mean()), 0) ** 0.5

@@ -80,6 +80,12 @@ def test_too_little_to_judge_is_inconclusive_and_says_why(analyzer, tmp_path, ki
     assert code in codes(report)
 
 
+@pytest.mark.parametrize("name", ["hidf/real/original__c00004.mp4", "celebvtext/real/original__gcrShVOKnAA_4_1.mp4"])
+def test_a_frozen_frame_on_which_the_mesh_wanders_is_still_frozen(analyzer, corpus, tmp_path, name):
+    frame = splices.three_seconds(corpus / "videos" / name)[0]
+    assert "no_motion" in codes(analyzer.analyze(write_video(tmp_path / "v.mp4", [frame] * 40, 10), overlays=False))
+
+
 def test_cancelling_stops_every_thread_and_leaves_the_analyzer_usable(analyzer, face_video):
     def cancel(progress):
         raise KeyboardInterrupt
