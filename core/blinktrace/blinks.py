@@ -67,7 +67,8 @@ def _dips(times: np.ndarray, values: np.ndarray) -> Iterator[tuple[float, Blink]
     jitter = np.median(np.abs(closure - ndimage.median_filter(closure, _samples(_QUICK_S), mode="nearest")))
     needed = np.clip(_ABOVE_JITTER * jitter, _MIN_STRENGTH, _SURE_STRENGTH)
 
-    peaks, found = signal.find_peaks(closure, prominence=_SHARE_REOPENED * needed, wlen=_samples(2 * _MAX_CLOSED_S))
+    least = _SHARE_REOPENED * needed
+    peaks, found = signal.find_peaks(closure, height=least, prominence=least, wlen=_samples(2 * _MAX_CLOSED_S))
     _, _, starts, ends = signal.peak_widths(
         closure, peaks, 0.6, (found["prominences"], found["left_bases"], found["right_bases"])
     )

@@ -69,6 +69,12 @@ def test_looking_down_and_resting_the_eyes_are_not_blinks():
     assert detect_blinks(times, ear) == []
 
 
+def test_relaxing_between_two_wide_stares_is_no_blink():
+    times, ear = series([])
+    ear *= np.interp(times, [3, 3.1, 3.4, 3.5, 3.7, 3.8, 4.1, 4.2], [1, 1.3, 1.3, 1, 1, 1.3, 1.3, 1])
+    assert detect_blinks(times, ear) == []
+
+
 def test_a_glimpse_has_no_rate():
     assert blink_rate(1, 1.5) is None
 
