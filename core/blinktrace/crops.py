@@ -52,16 +52,6 @@ class Stream:
         )
 
 
-EYE_STRIP = Stream("eyes", 32, 80)  # in grey, it is what blinks are read from
-
-
-def strip_to_face() -> np.ndarray:
-    """The 3x3 map from `EYE_STRIP` to the aligned face."""
-    rows, columns = _BOUNDS[EYE_STRIP.region]
-    scale = (rows.stop - rows.start) / EYE_STRIP.height
-    return similarity(np.zeros(2), np.array([columns.start, rows.start]), scale, 0)
-
-
 def region_of(face: np.ndarray, region: Region) -> np.ndarray:
     return face[_BOUNDS[region]]
 
@@ -107,3 +97,10 @@ def transformed(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """`points` (N, 3) under a similarity, with depth scaled alike."""
     moved = points[:, :2] @ matrix[:2, :2].T + matrix[:2, 2]
     return np.column_stack([moved, points[:, 2] * np.hypot(*matrix[:2, 0])])
+
+
+EYE_STRIP = Stream("eyes", 32, 80)  # in grey, it is what blinks are read from
+_ROWS, _COLUMNS = _BOUNDS[EYE_STRIP.region]
+STRIP_TO_FACE = similarity(
+    np.zeros(2), np.array([_COLUMNS.start, _ROWS.start]), (_ROWS.stop - _ROWS.start) / EYE_STRIP.height, 0
+)

@@ -68,7 +68,7 @@ def follow_faces(frames: Iterable[Frame], mesh: FaceMesh) -> Iterator[Step]:
 
 def _eye_strip(frame: Frame, face_to_frame: np.ndarray) -> tuple[float, np.ndarray]:
     strip = crops.EYE_STRIP
-    return frame.time_s, frame.cut_grey(face_to_frame @ crops.strip_to_face(), strip.width, strip.height)
+    return frame.time_s, frame.cut_grey(face_to_frame @ crops.STRIP_TO_FACE, strip.width, strip.height)
 
 
 def _is_cut(frames: list[Frame], region: Square) -> bool:
@@ -130,9 +130,10 @@ class _Tracker:
     def _sample(self, frame: Frame, between: list[Frame], person: _Person, sighting: _Sighting) -> FaceSample:
         points, to_frame = sighting.points, sighting.to_frame
         strips = []
-        for each in (*between, frame):  # the head is taken to move evenly from one step to the next
-            share = (each.time_s - person.seen_s) / (frame.time_s - person.seen_s) if between else 1
-            strips.append(_eye_strip(each, share * to_frame + (1 - share) * person.to_frame))
+        for skipped in between:  # the head is taken to move evenly from one step to the next
+            share = (skipped.time_s - person.seen_s) / (frame.time_s - person.seen_s)
+            strips.append(_eye_strip(skipped, share * to_frame + (1 - share) * person.to_frame))
+        strips.append(_eye_strip(frame, to_frame))
 
         if person.steps % 5 == 0:
             person.past_looks.append(sighting.look)
