@@ -30,6 +30,7 @@ class Frame:
     stored: av.VideoFrame
     pixel_aspect: float = 1.0
     quarter_turns: int = 0  # counter-clockwise, from stored to shown
+    flipped: bool = False  # top to bottom, before it is turned
 
     @classmethod
     def from_rgb(cls, rgb: np.ndarray) -> "Frame":
@@ -64,7 +65,8 @@ class Frame:
     def _shown_to_unit(self) -> np.ndarray:
         turn_back = np.array([[0, -1, 1], [1, 0, 0], [0, 0, 1.0]])
         width, height = self.size
-        return np.linalg.matrix_power(turn_back, self.quarter_turns) @ scaling(1 / width, 1 / height)
+        unturned = np.linalg.matrix_power(turn_back, self.quarter_turns) @ scaling(1 / width, 1 / height)
+        return shift(0, 1) @ scaling(1, -1) @ unturned if self.flipped else unturned
 
     @cached_property
     def _planes(self) -> tuple[list[np.ndarray], Colour]:

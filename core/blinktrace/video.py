@@ -1,5 +1,6 @@
 """Opens a video file and streams its frames, timed by their timestamps."""
 
+import math
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
@@ -8,6 +9,7 @@ from typing import Self
 
 import av
 import av.filter
+import numpy as np
 from av.stream import Disposition
 
 from blinktrace.errors import DamagedVideoError, EmptyFileError, FileUnreadableError, NotAVideoError
@@ -15,10 +17,12 @@ from blinktrace.frame import Frame
 from blinktrace.limits import Limits
 
 # Only formats that hold their own pictures: a playlist would make FFmpeg open other files.
-_CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,gif,mxf,dv,h264,hevc,m4v,ivf,yuv4mpegpipe"
+_CONTAINERS = (
+    "mov,matroska,avi,mpegts,mpeg,flv,swf,asf,wtv,rm,ogg,nut,mxf,dv,ivf,gif,apng,mpegvideo,m4v,h264,hevc,yuv4mpegpipe"
+)
 _MAX_JUMP_S = 10.0
 _CUT_SHORT = "The video is cut short or damaged. Export or copy it again."
-_PHOTO = "The file holds a single picture. Send a video of at least two seconds."
+_PHOTO = "The file is a picture, not a video. Send a video of at least two seconds."
 
 
 class Video:
@@ -53,7 +57,7 @@ class Video:
         clock_may_jump = self._container.format.name in ("mpegts", "mpeg")
         tick_s = float(self._stream.time_base or period_s)
         count, time_s, clock_s = 0, 0.0, 0.0
-        for stored in _deinterlaced(self._decode()):
+        for stored in _deinterlaced(_restamped(self._decode())):
             self._limits.check_resolution(stored.width, stored.height)
             stamp_s = clock_s + period_s if stored.pts is None else stored.pts * tick_s
             step_s = stamp_s - clock_s
@@ -65,7 +69,7 @@ class Video:
             count, clock_s = count + 1, stamp_s
             self.duration_s = time_s + (time_s / (count - 1) if count > 1 else period_s)
             self._limits.check_duration(time_s)
-            yield Frame(time_s, stored, aspect, round(stored.rotation / 90) % 4)
+            yield Frame(time_s, stored, aspect, round(stored.rotation / 90) % 4, _is_flipped(stored))
         if count == 0:
             raise DamagedVideoError("No picture in this video could be decoded. Export or copy it again.")
         if count == 1 and not self.damaged:
@@ -127,6 +131,27 @@ def _open(path: Path, limits: Limits, opened: ExitStack) -> av.container.InputCo
         if head[4:8] == b"ftyp" or head.startswith(b"\x1a\x45\xdf\xa3"):
             raise DamagedVideoError(_CUT_SHORT) from error
         raise NotAVideoError("The file is not a video. Send an MP4, MOV, WebM, MKV or AVI file.") from error
+
+
+def _is_flipped(frame: av.VideoFrame) -> bool:
+    """A front camera may leave it to the player to mirror its picture."""
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    return matrix is not None and bool(np.linalg.det(np.frombuffer(bytes(matrix), np.int32).reshape(3, 3)) < 0)
+
+
+def _restamped(frames: Iterator[av.VideoFrame]) -> Iterator[av.VideoFrame]:
+    """AVI, and a raw stream that was wrapped later, stamp pictures in the order of decoding, which B-frames shuffle.
+
+    Once that shows, the decoder's own stamps are used.
+    """
+    shuffled, last_pts, last_dts = False, -math.inf, -math.inf
+    for frame in frames:
+        if frame.pts is not None and frame.dts is not None:
+            shuffled |= frame.pts < last_pts and frame.dts > last_dts
+            last_pts, last_dts = frame.pts, frame.dts
+        if shuffled:
+            frame.pts = frame.dts
+        yield frame
 
 
 def _deinterlaced(frames: Iterator[av.VideoFrame]) -> Iterator[av.VideoFrame]:

@@ -13,15 +13,16 @@ from blinktrace.video import Video
 from tests.videos import SIDE, portrait_frames, write_video
 
 BLINKS_AT = (0.6, 1.5)
+BT709_TO_BT2020 = np.array([[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.0880, 0.8956]])
 
 
 def footage(fps=30):
     return portrait_frames(2, fps, BLINKS_AT)
 
 
-def turned(path, degrees):
-    frames = (np.rot90(frame, -degrees // 90) for frame in footage())
-    return write_video(path / "v.mp4", frames, setup=lambda stream: stream.set_display_rotation(degrees))
+def turned(path, degrees, mirrored=False):
+    frames = (np.rot90(frame[:, ::-1] if mirrored else frame, -degrees // 90) for frame in footage())
+    return write_video(path / "v.mp4", frames, setup=lambda stream: stream.set_display_rotation(degrees, mirrored))
 
 
 def stamped(path, times_ms, codec, name, **container):
@@ -47,6 +48,20 @@ def interlaced(path):
     return write_video(path / "v.mp4", fields[::2], options={"crf": "14", "x264-params": "tff=1"})
 
 
+def hlg(path, white_nits):
+    def signal(frame):
+        light = cv2.transform((frame / 255) ** 2.4, BT709_TO_BT2020) * white_nits / 1000
+        scene = light ** (1 / 1.2)
+        upper = 0.17883277 * np.log(np.maximum(12 * scene - 0.28466892, 1e-6)) + 0.55991073
+        rgb = np.rint(65535 * np.where(scene <= 1 / 12, np.sqrt(3 * scene), upper).clip(0, 1)).astype(np.uint16)
+        return av.VideoFrame.from_ndarray(rgb, format="rgb48le")
+
+    def tag(stream):
+        stream.codec_context.color_trc = 18
+
+    return write_video(path / "v.mov", map(signal, footage(15)), 15, pix_fmt="yuv420p10le", setup=tag)
+
+
 def placed(path, size, zoom):
     matrix = np.array([[zoom, 0, size[0] / 5], [0, zoom, size[1] / 4]])
     frames = (cv2.warpAffine(f, matrix, size, flags=cv2.INTER_CUBIC, borderValue=(128,) * 3) for f in footage(15))
@@ -55,10 +70,13 @@ def placed(path, size, zoom):
 
 JITTER_MS = np.arange(60) * 1000 / 30 + np.random.default_rng(0).uniform(0, 20, 60)
 HEVC = {"crf": "18", "preset": "ultrafast", "x265-params": "log-level=none"}
+FINEST = {"qmin": "1", "qmax": "1"}
 SAME = {
     "turned 90": lambda path: turned(path, 90),
     "turned 180": lambda path: turned(path, 180),
     "turned 270": lambda path: turned(path, 270),
+    "mirrored by the player": lambda path: turned(path, 0, mirrored=True),
+    "turned and mirrored": lambda path: turned(path, 90, mirrored=True),
     "browser webm": lambda path: stamped(
         path, JITTER_MS, "libvpx", "v.mp4", format="webm", container_options={"live": "1"}
     ),
@@ -70,6 +88,13 @@ SAME = {
     "full range mjpeg": lambda path: write_video(path / "v.avi", footage(), codec="mjpeg", pix_fmt="yuvj422p"),
     "rgb screen capture": lambda path: write_video(path / "v.mov", footage(), codec="qtrle", pix_fmt="rgb24"),
     "raw h264": lambda path: write_video(path / "v.h264", footage()),
+    "nut": lambda path: write_video(path / "v.nut", footage()),
+    "realmedia": lambda path: write_video(path / "v.rm", footage(), codec="rv20", options=FINEST),
+    "flash": lambda path: write_video(path / "v.swf", footage(), codec="flv", options=FINEST),
+    "recorded tv": lambda path: write_video(path / "v.wtv", footage(), codec="mpeg2video", options=FINEST),
+    "animated png": lambda path: write_video(path / "v.apng", footage(15), 15, "apng", pix_fmt="rgb24"),
+    "hdr": lambda path: hlg(path, white_nits=203),
+    "bright hdr": lambda path: hlg(path, white_nits=1000),
     "odd size": lambda path: write_video(path / "v.mp4", (f[:-1, :-3] for f in footage()), pix_fmt="yuv444p"),
     "anamorphic": anamorphic,
     "interlaced": interlaced,
@@ -102,7 +127,9 @@ def test_same_footage_same_answer(analyzer, expected, tmp_path, kind):
     assert report.fake_probability == pytest.approx(expected.fake_probability, abs=0.2)
 
 
-@pytest.mark.parametrize("kind", ["turned 90", "turned 270", "anamorphic"])
+@pytest.mark.parametrize(
+    "kind", ["turned 90", "turned 270", "mirrored by the player", "turned and mirrored", "anamorphic"]
+)
 def test_boxes_are_those_of_the_picture_as_shown(analyzer, expected, tmp_path, kind):
     report = analyzer.analyze(SAME[kind](tmp_path), overlays=False)
     assert (report.video.width, report.video.height) == (SIDE, SIDE)
@@ -117,6 +144,14 @@ def test_hdr_reference_white_is_shown_near_white(tmp_path, transfer, white):
     grey = [np.full((64, 64, 3), round(255 * white), np.uint8)] * 2
     with Video(write_video(tmp_path / "v.mov", grey, pix_fmt="yuv420p10le", setup=tag)) as video:
         assert next(video.frames()).cut(scaling(8, 8), 8).mean() == pytest.approx(250, abs=4)
+
+
+@pytest.mark.parametrize("name", ["v.avi", "v.asf", "v.mp4"])
+def test_b_frames_are_evenly_timed_in_any_container(tmp_path, name):
+    with Video(write_video(tmp_path / name, footage(25), 25, options={"x264-params": "bframes=3:b-adapt=0"})) as video:
+        times_s = [frame.time_s for frame in video.frames()]
+    assert np.diff(times_s[4:]) == pytest.approx(1 / 25, abs=2e-3)
+    assert (video.duration_s, video.damaged) == (pytest.approx(2, abs=0.1), False)
 
 
 def test_a_cut_short_file_is_analysed_with_a_warning(analyzer, reference, tmp_path):

@@ -48,7 +48,8 @@ def reencode(source: str, stem: Path, alter: Alteration, encoding: Encoding) -> 
 def _picture(frame: Frame) -> np.ndarray:
     ranges = {"src_color_range": frame.stored.color_range, "dst_color_range": _LIMITED_RANGE}
     stored = frame.stored.reformat(format="yuv444p", dst_colorspace="ITU601", threads=1, **ranges)
-    picture = np.ascontiguousarray(np.rot90(cv2.merge(list(stored.to_ndarray())), frame.quarter_turns))
+    picture = cv2.merge(list(stored.to_ndarray()))
+    picture = np.ascontiguousarray(np.rot90(picture[::-1] if frame.flipped else picture, frame.quarter_turns))
     return picture if picture.shape[1::-1] == frame.size else cv2.resize(picture, frame.size)
 
 
