@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from blinktrace.jpeg import Prefilter
+from blinktrace.prefilter import Prefilter
 from blinktrace.report import Region
 
 SIDE = 224

@@ -48,9 +48,11 @@ class FaceTrack:
         self._boxes.extend((sample.time_s, *sample.box))
         if flaw := quality.flaw_of(sample.face, sample.eye_distance_px):
             self.flaws[flaw] += 1
+        if flaw in (None, "no_colour"):  # blinks are read in grey anyway
+            for time_s, strip in sample.eye_strips:
+                self.ears.add(time_s, strip)
+        if flaw:
             return
-        for time_s, strip in sample.eye_strips:
-            self.ears.add(time_s, strip)
         self.expression = self.expression or ExpressionMeter(sample.face, sample.landmarks)
         self.expression.add(sample.face, sample.landmarks)
         face = jpeg.as_prepared(sample.face)

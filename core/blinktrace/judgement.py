@@ -13,6 +13,7 @@ _REASONS: dict[WarningCode, str] = {
     "Film closer, or use a copy of higher resolution.",
     "too_dark": "The picture is too dark{}. Film with more light on the face.",
     "too_blurred": "The face is too blurred{}. Check the focus, or use a less compressed copy.",
+    "no_colour": "The face has too little colour{}, as in black and white. Use a copy in its natural colours.",
     "too_brief": f"The face is seen too briefly{{}}: under {quality.MIN_SECONDS:g} s. Use a few seconds or more.",
     "no_motion": "The face never blinks or changes expression, as in a photograph or a frozen frame, "
     "so there is too little{}. Use a video in which the person speaks or moves.",

@@ -3,12 +3,14 @@
 import cv2
 import numpy as np
 
+from blinktrace.prefilter import middle_colours
 from blinktrace.report import WarningCode
 
 MIN_EYE_DISTANCE_PX = 16
 MIN_SECONDS = 1.0
 _MIN_HIGHLIGHT = 32  # of 255
 _MIN_DETAIL = 0.11  # 99% of training videos, real or fake, have over 0.13
+_MIN_COLOUR = 0.035  # 99% of training videos have more
 
 
 def flaw_of(face: np.ndarray, eye_distance_px: float) -> WarningCode | None:
@@ -17,7 +19,9 @@ def flaw_of(face: np.ndarray, eye_distance_px: float) -> WarningCode | None:
         return "face_too_small"
     if is_dark(face[::8, ::8]):
         return "too_dark"
-    return "too_blurred" if _detail(face) < _MIN_DETAIL else None
+    if _detail(face) < _MIN_DETAIL:
+        return "too_blurred"
+    return "no_colour" if _colour(face) < _MIN_COLOUR else None
 
 
 def _detail(face: np.ndarray) -> float:
@@ -26,6 +30,12 @@ def _detail(face: np.ndarray) -> float:
     grey = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA).astype(np.float32)
     fine, coarse = (float((grey - cv2.GaussianBlur(grey, (0, 0), sigma)).std()) for sigma in (1, 6))
     return fine / (coarse + 1e-6)
+
+
+def _colour(face: np.ndarray) -> float:
+    """The contrast that no single tint explains, as a share of that which one does. In grey, fakes look real."""
+    *others, first = np.linalg.eigvalsh(np.cov(middle_colours(face)))
+    return float(np.sqrt(max(sum(others), 0) / (first + 1e-6)))
 
 
 def is_dark(rgb: np.ndarray) -> bool:

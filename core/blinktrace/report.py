@@ -12,6 +12,7 @@ WarningCode = Literal[
     "too_brief",
     "too_dark",
     "too_blurred",
+    "no_colour",
     "no_motion",
     "uncertain",
     "partly_fake",

@@ -80,6 +80,12 @@ def test_too_little_to_judge_is_inconclusive_and_says_why(analyzer, tmp_path, ki
     assert code in codes(report)
 
 
+def test_black_and_white_is_not_judged_but_its_blinks_are_counted(analyzer, tmp_path):
+    frames = (frame[..., [1, 1, 1]] for frame in portrait_frames(2, 15, blinks_at=(0.6, 1.4)))
+    report = analyzer.analyze(write_video(tmp_path / "v.mp4", frames, 15))
+    assert (report.verdict, codes(report), len(report.blinks)) == ("INCONCLUSIVE", {"no_colour"}, 2)
+
+
 @pytest.mark.parametrize("name", ["hidf/real/original__c00004.mp4", "celebvtext/real/original__gcrShVOKnAA_4_1.mp4"])
 def test_a_frozen_frame_on_which_the_mesh_wanders_is_still_frozen(analyzer, corpus, tmp_path, name):
     frame = splices.three_seconds(corpus / "videos" / name)[0]

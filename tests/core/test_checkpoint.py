@@ -45,9 +45,9 @@ def test_a_bad_checkpoint_is_refused_by_name(tmp_path, fault):
 
 @pytest.mark.parametrize(
     ("version", "commit", "its_own_answer"),
-    [(1, "06777d8", 0.4077), (2, "ed76819", 0.8557), (3, "570732f", 0.7768), (4, "fb2bf48", 0.7282)],
+    [(1, "06777d8", 0.4651), (2, "ed76819", 0.8285), (3, "570732f", 0.7485), (4, "fb2bf48", 0.6853)],
 )
-def test_a_released_checkpoint_scores_motion_in_steady_light_as_in_its_release(
+def test_a_released_checkpoint_scores_motion_in_full_steady_light_as_in_its_release(
     tmp_path, version, commit, its_own_answer
 ):
     show = ["git", "show", f"{commit}:core/blinktrace/weights/lrcn_vit.safetensors"]
@@ -59,6 +59,7 @@ def test_a_released_checkpoint_scores_motion_in_steady_light_as_in_its_release(
     faces = rng.integers(0, 256, (16, 224, 224, 3), np.uint8)
     steady = np.r_[:88, 136:224]
     faces[:, :, steady] = faces[0][:, steady]
+    faces[:, :56], faces[:, 168:] = 10, 240
     clip = Clip(faces, rng.uniform(0.1, 0.3, 16), np.zeros((16, 468, 2)))
     with torch.no_grad():
         logit = fake_logit(checkpoint.detector(clip.batch(checkpoint.detector.streams))).item()

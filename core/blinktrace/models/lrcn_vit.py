@@ -10,11 +10,11 @@ from torch import Tensor, nn
 
 from blinktrace.crops import Stream
 from blinktrace.errors import DataError
-from blinktrace.jpeg import Prefilter
 from blinktrace.models.backbone import Backbone
 from blinktrace.models.base import Batch, Detector, Options, Output, discounted, fake_logit
 from blinktrace.models.patches import MotionNet, OwnVote, PatchNet
 from blinktrace.models.smoothing import SmoothingProbe, smoothed_probability
+from blinktrace.prefilter import Prefilter
 
 EYES, FACE, MOTION = "frames", "face", "motion"
 _HIDDEN, _BLINK, _NARROW = 256, 128, 64

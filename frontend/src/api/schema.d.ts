@@ -117,7 +117,7 @@ export interface components {
              * Code
              * @enum {string}
              */
-            code: "face_missing" | "face_too_small" | "too_brief" | "too_dark" | "too_blurred" | "no_motion" | "uncertain" | "partly_fake" | "several_faces" | "damaged_video" | "resolution_changed" | "low_frame_rate";
+            code: "face_missing" | "face_too_small" | "too_brief" | "too_dark" | "too_blurred" | "no_colour" | "no_motion" | "uncertain" | "partly_fake" | "several_faces" | "damaged_video" | "resolution_changed" | "low_frame_rate";
             /** Message */
             message: string;
         };
