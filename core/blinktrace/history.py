@@ -44,10 +44,11 @@ class FaceTrack:
 
     def add(self, sample: FaceSample) -> None:
         self.steps, self.seen_s = self.steps + 1, sample.time_s
-        self.prominence += sample.eye_distance_px
         self._boxes.extend((sample.time_s, *sample.box))
         if flaw := quality.flaw_of(sample.face, sample.eye_distance_px):
             self.flaws[flaw] += 1
+        # What is out of focus is not the subject, however large: often it is a copy that fills the picture's margins.
+        self.prominence += quality.MIN_EYE_DISTANCE_PX if flaw == "too_blurred" else sample.eye_distance_px
         if flaw in (None, "no_colour"):  # blinks are read in grey anyway
             for time_s, strip in sample.eye_strips:
                 self.ears.add(time_s, strip)

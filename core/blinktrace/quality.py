@@ -9,7 +9,7 @@ from blinktrace.report import WarningCode
 MIN_EYE_DISTANCE_PX = 16
 MIN_SECONDS = 1.0
 _MIN_HIGHLIGHT = 32  # of 255
-_MIN_DETAIL = 0.11  # 99% of training videos, real or fake, have over 0.13
+_MIN_DETAIL = 0.125  # about 99% of training faces, real or fake, have more
 _MIN_COLOUR = 0.035  # 99% of training videos have more
 
 
@@ -25,8 +25,8 @@ def flaw_of(face: np.ndarray, eye_distance_px: float) -> WarningCode | None:
 
 
 def _detail(face: np.ndarray) -> float:
-    """Fine contrast as a share of coarse contrast, from the brows to the mouth."""
-    grey = cv2.cvtColor(face[40:190, 45:181], cv2.COLOR_RGB2GRAY)
+    """Fine contrast as a share of coarse contrast, around the eyes, where captions and borders seldom lie."""
+    grey = cv2.cvtColor(face[40:110, 45:181], cv2.COLOR_RGB2GRAY)
     grey = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA).astype(np.float32)
     fine, coarse = (float((grey - cv2.GaussianBlur(grey, (0, 0), sigma)).std()) for sigma in (1, 6))
     return fine / (coarse + 1e-6)

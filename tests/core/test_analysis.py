@@ -49,6 +49,17 @@ def test_two_people_keep_their_own_blinks(analyzer, two_face_video):
     assert report.fake_probability == max(left.fake_probability, right.fake_probability)
 
 
+def test_a_large_blurred_copy_in_the_margin_does_not_decide(analyzer, tmp_path):
+    def filled(frame):
+        margin = cv2.GaussianBlur(cv2.resize(frame, None, fx=2, fy=2), (0, 0), 6)[:440]
+        return np.vstack([margin, np.pad(frame, ((0, 0), (SIDE // 2, SIDE // 2), (0, 0)), constant_values=255)])
+
+    report = analyzer.analyze(write_video(tmp_path / "v.mp4", map(filled, portrait_frames(3, 10)), 10), overlays=False)
+    copy, sharp = sorted(report.faces, key=lambda face: face.boxes[0].y)
+    assert "too_blurred" in codes(copy)
+    assert report.deciding_face == sharp.id
+
+
 def test_time_without_a_face_is_reported_and_not_counted(analyzer, tmp_path):
     frames = [np.full((SIDE, SIDE, 3), 128, np.uint8)] * 45 + list(portrait_frames(4, 15, blinks_at=(1, 3)))
     report = analyzer.analyze(write_video(tmp_path / "v.mp4", frames, 15))
