@@ -55,7 +55,7 @@ def deciding(judgements: list[Judgement]) -> Judgement:
 def _obstacle(track: FaceTrack, found: list[Blink]) -> WarningCode | None:
     if decision.scored_s(track.scores) < quality.MIN_SECONDS - 0.05:
         return track.flaws.most_common(1)[0][0] if track.flaws else "too_brief"
-    return None if found or (track.expression and track.expression.changed) else "no_motion"
+    return None if track.expression and track.expression.is_alive(blinked=bool(found)) else "no_motion"
 
 
 def _judge(
@@ -64,6 +64,7 @@ def _judge(
     pooled = decision.pool(track.scores, calibration.real_spread) if track.scores else None
     probability = calibration.probability_among(pooled.logit, faces) if pooled else None
     if obstacle or pooled is None or probability is None:
+        found = [] if obstacle == "no_motion" else found
         return Judgement(track, "INCONCLUSIVE", probability, False, found, [too_little(obstacle or "too_brief")])
 
     verdict = calibration.verdict(probability)

@@ -72,9 +72,19 @@ def held_photograph():
     return ((f + rng.normal(0, 4, f.shape)).clip(0, 255).astype(np.uint8) for f in portrait_frames(3, 10, talks=False))
 
 
+def photograph_before_a_webcam():
+    """The camera hunts for focus and exposure, while a reflection slides over the print."""
+    columns = np.linspace(0, 1, SIDE)[:, None]
+    for step, frame in enumerate(held_photograph()):
+        glare = 40 * np.exp(-((columns - step / 30) ** 2) / 0.03)
+        soft = cv2.GaussianBlur(frame, (0, 0), 3 if step % 12 > 9 else 0.3)
+        yield (soft * (0.85 + 0.15 * np.sin(step / 5)) + glare).clip(0, 255).astype(np.uint8)
+
+
 TOO_LITTLE = {
     "frozen": ("no_motion", lambda: [next(portrait_frames(1))] * 30),
     "held photograph": ("no_motion", held_photograph),
+    "photograph before a webcam": ("no_motion", photograph_before_a_webcam),
     "brief": ("too_brief", lambda: portrait_frames(0.5, 10)),
     "dark": ("too_dark", lambda: (frame // 12 for frame in portrait_frames(2, 10))),
     "blurred": ("too_blurred", lambda: (cv2.GaussianBlur(f, (0, 0), 5) for f in portrait_frames(2, 10))),
