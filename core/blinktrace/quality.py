@@ -8,7 +8,7 @@ from blinktrace.report import WarningCode
 
 MIN_EYE_DISTANCE_PX = 16
 MIN_SECONDS = 1.0
-_MIN_HIGHLIGHT = 32  # of 255
+_MIN_HIGHLIGHT = 40  # of 255; the dimmest training face reaches 60
 _MIN_DETAIL = 0.125  # about 99% of training faces, real or fake, have more
 _MIN_COLOUR = 0.035  # 99% of training videos have more
 
@@ -17,11 +17,12 @@ def flaw_of(face: np.ndarray, eye_distance_px: float) -> WarningCode | None:
     """Why this aligned face should not be scored. A smear looks like an old fake, whoever it shows."""
     if eye_distance_px < MIN_EYE_DISTANCE_PX:
         return "face_too_small"
-    if is_dark(face[::8, ::8]):
+    colours = middle_colours(face)
+    if is_dark(colours.T):
         return "too_dark"
     if _detail(face) < _MIN_DETAIL:
         return "too_blurred"
-    return "no_colour" if _colour(face) < _MIN_COLOUR else None
+    return "no_colour" if _colour(colours) < _MIN_COLOUR else None
 
 
 def _detail(face: np.ndarray) -> float:
@@ -32,9 +33,9 @@ def _detail(face: np.ndarray) -> float:
     return fine / (coarse + 1e-6)
 
 
-def _colour(face: np.ndarray) -> float:
+def _colour(colours: np.ndarray) -> float:
     """The contrast that no single tint explains, as a share of that which one does. In grey, fakes look real."""
-    *others, first = np.linalg.eigvalsh(np.cov(middle_colours(face)))
+    *others, first = np.linalg.eigvalsh(np.cov(colours))
     return float(np.sqrt(max(sum(others), 0) / (first + 1e-6)))
 
 

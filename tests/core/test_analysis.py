@@ -86,7 +86,7 @@ TOO_LITTLE = {
     "held photograph": ("no_motion", held_photograph),
     "photograph before a webcam": ("no_motion", photograph_before_a_webcam),
     "brief": ("too_brief", lambda: portrait_frames(0.5, 10)),
-    "dark": ("too_dark", lambda: (frame // 12 for frame in portrait_frames(2, 10))),
+    "dark": ("too_dark", lambda: (frame // 7 for frame in portrait_frames(2, 10))),
     "blurred": ("too_blurred", lambda: (cv2.GaussianBlur(f, (0, 0), 5) for f in portrait_frames(2, 10))),
     "black": ("too_dark", lambda: [np.zeros((SIDE, SIDE, 3), np.uint8)] * 20),
     "small": ("face_too_small", lambda: (cv2.resize(f, (80, 80), interpolation=3) for f in portrait_frames(2, 10))),

@@ -75,7 +75,7 @@ def test_the_faceless_video_is_counted_and_the_still_is_not(metrics, videos):
 
 def test_every_study_ran_without_losing_its_video(metrics):
     studies = metrics["studies"]
-    assert (len(studies["degradations"]), len(studies["everyday"])) == (13, 9)
+    assert (len(studies["degradations"]), len(studies["everyday"])) == (13, 12)
     assert not any(row["summary"]["unscored"] for row in studies["everyday"])
     pgd = {row["epsilon_255"]: row["auc"]["value"] for row in studies["attacks"] if row["attack"] == "PGD-3"}
     assert list(pgd) == [0, 0.5, 1, 2, 4, 8]

@@ -13,6 +13,7 @@ from blinktrace_training.evaluation.reencode import Encoding, h264, reencode
 
 _LUMA_AND_CHROMA = np.array([1, 0.5, 0.5], np.float32)
 _BLACK = np.array([16, 128, 128], np.float32)
+_RGB_TO_YUV = np.array([[65.5, 128.6, 25.0], [-37.8, -74.2, 112.0], [112.0, -93.8, -18.2]])  # BT.601
 
 
 class Shot:
@@ -94,6 +95,15 @@ def _through_webcam(gain: float, sigma: float, picture: np.ndarray, shot: Shot) 
     return _bytes(_BLACK + gain * (picture - _BLACK) + sigma * coarse)
 
 
+def _faded(contrast: float, black: tuple[int, int, int], picture: np.ndarray, shot: Shot) -> np.ndarray:
+    return _bytes(np.array(black, np.float32) + contrast * (picture - _BLACK))
+
+
+def _lit_red(picture: np.ndarray, shot: Shot) -> np.ndarray:
+    red_light = np.diag([1, 0.5, 0.5])
+    return _bytes(_BLACK + cv2.transform(picture - _BLACK, _RGB_TO_YUV @ red_light @ np.linalg.inv(_RGB_TO_YUV)))
+
+
 def _unsteadily_lit(picture: np.ndarray, shot: Shot) -> np.ndarray:
     """Exposure and white balance that hunt, and the bands of a flickering lamp as they roll down the picture."""
     turn, rows = 2 * np.pi * shot.time_s, np.linspace(0, 1, len(picture))[:, None, None]
@@ -151,6 +161,9 @@ CURVES = (
 EVERYDAY = (
     Condition("Webcam noise", alter=partial(_through_webcam, 1, 5), encoding=h264(23)),
     Condition("Low light", alter=partial(_through_webcam, 0.4, 4), encoding=h264(23)),
+    Condition("Dim but clean", alter=partial(_faded, 0.3, (16, 128, 128)), encoding=h264(12)),
+    Condition("Washed out", alter=partial(_faded, 0.35, (110, 128, 128)), encoding=h264(12)),
+    Condition("Red light", alter=_lit_red, encoding=h264(18)),
     Condition("Unsteady light", alter=_unsteadily_lit, encoding=h264(23)),
     Condition("Skin smoothing", alter=_skin_smoothed, encoding=h264(23)),
     Condition("Background blur", alter=_background_blurred, encoding=h264(23)),
