@@ -1,5 +1,7 @@
 """Whether there is enough in a face to judge it."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -35,8 +37,9 @@ def _detail(face: np.ndarray) -> float:
 
 def _colour(colours: np.ndarray) -> float:
     """The contrast that no single tint explains, as a share of that which one does. In grey, fakes look real."""
-    *others, first = np.linalg.eigvalsh(np.cov(colours))
-    return float(np.sqrt(max(sum(others), 0) / (first + 1e-6)))
+    centred = colours - colours.mean(1, keepdims=True)
+    *others, first = np.linalg.eigvalsh(centred @ centred.T).tolist()
+    return math.sqrt(max(sum(others), 0) / (first + 1e-6))
 
 
 def is_dark(rgb: np.ndarray) -> bool:

@@ -92,8 +92,8 @@ class _Tracker:
         taken: list[Square] = []
         for person in self._present:
             points = self._mesh.settle(frame, person.region)
-            if points is not None and not overlaps(Square.around(points), taken):
-                sighting = _Sighting.of(frame, points)
+            sighting = None if points is None else _Sighting.of(frame, points)
+            if sighting and not overlaps(sighting.region, taken):
                 taken.append(sighting.region)
                 change = appearance.distance(sighting.look, person.look)
                 person.cut_away = change > _SAME_PERSON and (
