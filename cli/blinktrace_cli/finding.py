@@ -5,42 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-_SUFFIXES = frozenset(
-    [
-        ".3g2",
-        ".3gp",
-        ".asf",
-        ".avi",
-        ".divx",
-        ".dv",
-        ".f4v",
-        ".flv",
-        ".gif",
-        ".h264",
-        ".h265",
-        ".hevc",
-        ".ivf",
-        ".m2t",
-        ".m2ts",
-        ".m2v",
-        ".m4v",
-        ".mkv",
-        ".mod",
-        ".mov",
-        ".mp4",
-        ".mpeg",
-        ".mpg",
-        ".mts",
-        ".mxf",
-        ".ogv",
-        ".qt",
-        ".ts",
-        ".vob",
-        ".webm",
-        ".wmv",
-        ".y4m",
-    ]
-)
+from blinktrace.suffixes import VIDEO_SUFFIXES
 
 
 @dataclass(frozen=True)
@@ -73,6 +38,6 @@ def _walk(root: Path) -> Iterator[tuple[Path, bool]]:
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
         for name in sorted(names):
             path = Path(folder, name)
-            yield path, path.suffix.lower() in _SUFFIXES and not name.startswith(".")
+            yield path, path.suffix.lower() in VIDEO_SUFFIXES and not name.startswith(".")
     for error in unlistable:  # these get an error row, so that their videos are not lost in silence
         yield Path(error.filename), True

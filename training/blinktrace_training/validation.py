@@ -59,7 +59,7 @@ def validate(detector: Detector, cache: Cache, entries: list[Entry], data: Data)
         scored = {entry: windows for entry in entries if (windows := score_track(detector, cache.track(entry)))}
     entries, scores = list(scored), list(scored.values())
     if len({entry.item.label for entry in entries}) < 2:
-        raise DataError("The val split's real videos, or its fakes, are all too small, dark or blurred to score.")
+        raise DataError("The val split's real videos, or its fakes, are all too small, dark, blurred or grey.")
     labels = np.array([entry.item.label for entry in entries])
     spread = float(_tamed(np.array([decision.mean_logit(video) for video in scores]))[labels == 0].std())
     logits = np.array([decision.pool(video, spread).logit for video in scores])

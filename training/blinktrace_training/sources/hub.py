@@ -9,8 +9,9 @@ from pathlib import Path, PurePosixPath
 
 from blinktrace.errors import DataError
 from blinktrace.files import replacing
+from blinktrace.suffixes import VIDEO_SUFFIXES
 from blinktrace_training.sources import faceforensics
-from blinktrace_training.sources.listing import VIDEO_SUFFIXES, Listing, Source
+from blinktrace_training.sources.listing import Listing, Source
 
 PLAN_DATASET = "bitmind/FaceForensicsC23"
 _PREFIXES = ("hf://datasets/", "https://huggingface.co/datasets/", "hf://", "hf:")

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from blinktrace.errors import DataError
+from blinktrace.suffixes import VIDEO_SUFFIXES
 from blinktrace_training.sources import celebdf, dfdc, faceforensics, folders, manifest
-from blinktrace_training.sources.listing import VIDEO_SUFFIXES, Source
+from blinktrace_training.sources.listing import Source
 
 _LAYOUTS = (
     "Give a CSV manifest, a folder that holds real/ and fake/, the top folder of FaceForensics++, Celeb-DF v2 "
