@@ -100,7 +100,10 @@ def test_only_a_phase_that_asks_for_it_passes_the_prefilter(prepared, tiny_recip
 
     prefilter = "model.prefilter={blur_px: 2, jpeg_quality: 20}"
     assert torch.equal(faces(prefilter), faces())
-    assert 0 < (faces(prefilter, "phases.frames.prefilter=true") - faces()).abs().mean() < 0.05
+    filtered, plain = faces(prefilter, "phases.frames.prefilter=true").flatten(-2), faces().flatten(-2)
+    assert not torch.equal(filtered, plain)
+    likeness = torch.cosine_similarity(*(each - each.mean(-1, keepdim=True) for each in (filtered, plain)), dim=-1)
+    assert likeness.min() > 0.9  # the same pictures, though their levels may change
 
 
 def test_a_batch_in_parts_has_the_gradient_of_the_whole(prepared, tiny_recipe, monkeypatch):
