@@ -102,7 +102,7 @@ def _several_faces(face: Face, judgements: list[Judgement]) -> list[Caveat]:
     ]
     message = f"{len(seen)} faces were seen. The verdict is that of face {face.id}, {side} at {middle.time_s:.1f} s."
     if unjudged := sum(not judgement.judged for judgement in seen):
-        message += f" {unjudged} could not be judged."
+        message += f" Of the {len(seen)}, {unjudged} could not be judged."
     return [Caveat(code="several_faces", message=message)]
 
 
