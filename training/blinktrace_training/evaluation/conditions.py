@@ -9,11 +9,10 @@ import cv2
 import numpy as np
 
 from blinktrace.report import Box
-from blinktrace_training.evaluation.reencode import Encoding, h264, reencode
+from blinktrace_training.evaluation.reencode import RGB_TO_YUV, Encoding, h264, reencode
 
 _LUMA_AND_CHROMA = np.array([1, 0.5, 0.5], np.float32)
 _BLACK = np.array([16, 128, 128], np.float32)
-_RGB_TO_YUV = np.array([[65.5, 128.6, 25.0], [-37.8, -74.2, 112.0], [112.0, -93.8, -18.2]])  # BT.601
 
 
 class Shot:
@@ -101,7 +100,7 @@ def _faded(contrast: float, black: tuple[int, int, int], picture: np.ndarray, sh
 
 def _lit_red(picture: np.ndarray, shot: Shot) -> np.ndarray:
     red_light = np.diag([1, 0.5, 0.5])
-    return _bytes(_BLACK + cv2.transform(picture - _BLACK, _RGB_TO_YUV @ red_light @ np.linalg.inv(_RGB_TO_YUV)))
+    return _bytes(_BLACK + cv2.transform(picture - _BLACK, RGB_TO_YUV @ red_light @ np.linalg.inv(RGB_TO_YUV)))
 
 
 def _unsteadily_lit(picture: np.ndarray, shot: Shot) -> np.ndarray:

@@ -22,7 +22,7 @@ from blinktrace.video import Video
 from blinktrace_training.evaluation.bench import Bench
 from blinktrace_training.evaluation.perturbation import perturbed
 from blinktrace_training.evaluation.pipeline import Trial
-from blinktrace_training.evaluation.reencode import h264, reencode
+from blinktrace_training.evaluation.reencode import RGB_TO_YUV, h264, reencode
 from blinktrace_training.evaluation.robustness import Forged
 from blinktrace_training.evaluation.summary import verdict_rate
 from blinktrace_training.items import Item
@@ -31,7 +31,6 @@ from blinktrace_training.items import Item
 _GRID = crops.SIDE // 7  # on a few val fakes, cells of 7 pixels did more harm than cells of 1, 3 or 14
 _JITTER_PX = 1
 _HALF_STEP_S = 0.5 / crops.STEPS_PER_S
-_RGB_TO_YUV = np.array([[65.481, 128.553, 24.966], [-37.797, -74.203, 112], [112, -93.786, -18.214]])  # BT.601
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ class Forgery:
             (gradient,) = torch.autograd.grad(logit, coarse)
             momentum = 0.8 * momentum + gradient / gradient.abs().mean().clamp(min=1e-20)
             coarse = (coarse.detach() - epsilon * min(1, 2.5 / self.steps) * momentum.sign()).clamp(-epsilon, epsilon)
-        yuv = (_enlarged(coarse).permute(1, 2, 0).numpy() @ _RGB_TO_YUV.T).astype(np.float32)
+        yuv = (_enlarged(coarse).permute(1, 2, 0).numpy() @ RGB_TO_YUV.T).astype(np.float32)
         return _Patch(yuv, np.array([s.time_s for s in window]), np.array([s.to_frame for s in window]))
 
 

@@ -13,6 +13,7 @@ from blinktrace.frame import Frame
 from blinktrace.video import Video
 
 Alteration = Callable[[np.ndarray, float], np.ndarray]  # a picture (H, W, YUV) and its time in seconds
+RGB_TO_YUV = np.array([[65.481, 128.553, 24.966], [-37.797, -74.203, 112], [112, -93.786, -18.214]])  # BT.601
 _CLOCK = Fraction(1, 90_000)
 _BT601, _LIMITED_RANGE = 6, 1  # FFmpeg's numbers
 
